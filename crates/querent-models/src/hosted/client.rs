@@ -1,0 +1,186 @@
+//! Sends a request until it has a reply: adapting it, waiting, or giving up.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::endpoint::Endpoint;
+use super::exchange::{Exchange, Failure};
+use super::parameters::{Parameters, REASONING_ROOM};
+use super::rejection::Cause;
+use super::transcript::{Ending, Reader, Transcript};
+use super::{Api, HostedConfig, HostedError, anthropic, openai, retry};
+use crate::{Candidate, Model, ModelError, ModelInfo, Progress, Prompt, Reply, Reporter, Request};
+
+type Writer = fn(&str, &Prompt, usize, &Parameters) -> Value;
+
+pub(super) struct HostedModel {
+    info: ModelInfo,
+    endpoint: Endpoint,
+    writer: Writer,
+    reader: Reader,
+    timeout: Duration,
+    max_retries: u32,
+    /// Those of the last request that succeeded, so that a wrong guess is not remembered.
+    accepted: Mutex<Option<Parameters>>,
+}
+
+#[async_trait]
+impl Model for HostedModel {
+    fn info(&self) -> &ModelInfo {
+        &self.info
+    }
+
+    async fn complete(
+        &self,
+        request: Request,
+        report: Reporter,
+        cancel: &CancellationToken,
+    ) -> Result<Reply, ModelError> {
+        // Dropping the future closes the connection, which tells the server to stop.
+        tokio::select! {
+            biased;
+            () = cancel.cancelled() => Err(ModelError::Cancelled),
+            reply = self.reply(&request, &report) => reply,
+        }
+    }
+}
+
+impl HostedModel {
+    pub fn new(config: HostedConfig) -> Result<Self, HostedError> {
+        let (writer, reader): (Writer, Reader) = match config.api {
+            Api::OpenAi | Api::Ollama => (openai::request_body, openai::read),
+            Api::Anthropic => (anthropic::request_body, anthropic::read),
+        };
+        Ok(Self {
+            endpoint: Endpoint::new(&config)?,
+            info: ModelInfo {
+                name: config.name,
+                embedded: false,
+                chats: true,
+                context_tokens: None,
+            },
+            writer,
+            reader,
+            timeout: config.timeout,
+            max_retries: config.max_retries,
+            accepted: Mutex::new(None),
+        })
+    }
+
+    async fn reply(&self, request: &Request, report: &Reporter) -> Result<Reply, ModelError> {
+        let mut parameters = self
+            .accepted()
+            .unwrap_or_else(|| Parameters::new(self.endpoint.api, self.endpoint.is_vendor));
+        let mut room = REASONING_ROOM.min(parameters.max_room);
+        let mut transcript = self.send(request, &mut parameters, &mut room, report).await?;
+
+        let can_grow = room == REASONING_ROOM && parameters.max_room > room;
+        if transcript.ran_out_while_reasoning() && can_grow {
+            let notice = "The model ran out of room while reasoning. Asking again with more.";
+            report(Progress::Notice(notice.to_owned()));
+            let spent = transcript.usage;
+            room = parameters.max_room;
+            transcript = self.send(request, &mut parameters, &mut room, report).await?;
+            transcript.usage += spent;
+        }
+        Ok(self.to_reply(transcript)?)
+    }
+
+    async fn send(
+        &self,
+        request: &Request,
+        parameters: &mut Parameters,
+        room: &mut usize,
+        report: &Reporter,
+    ) -> Result<Transcript, ModelError> {
+        let Self { endpoint, reader, timeout, max_retries, .. } = self;
+        let exchange = Exchange { endpoint, reader: *reader, timeout: *timeout, report };
+        let mut retries = 0;
+        loop {
+            let max_tokens = request.max_tokens.saturating_add(*room);
+            let body = (self.writer)(&endpoint.model, &request.prompt, max_tokens, parameters);
+            let failure = match exchange.run(&body).await {
+                Ok(transcript) => {
+                    *self.accepted() = Some(*parameters);
+                    return Ok(transcript);
+                }
+                Err(Failure::Rejected(rejection)) if parameters.adapt(&rejection, room) => continue,
+                Err(failure) => failure,
+            };
+
+            let Some(trouble) = self.passing_trouble(&failure) else {
+                return Err(self.to_error(failure));
+            };
+            let wait = self.requested_wait(&failure)?.unwrap_or_else(|| retry::backoff(retries));
+            if retries == *max_retries {
+                return Err(self.to_error(failure));
+            }
+            retries += 1;
+            report(Progress::Notice(format!(
+                "{trouble}. Trying again in {:.1} s (retry {retries} of {max_retries}).",
+                wait.as_secs_f64()
+            )));
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    /// Names a failure that is worth a retry. A timeout is not: the user set it as the limit.
+    fn passing_trouble(&self, failure: &Failure) -> Option<&'static str> {
+        match failure {
+            Failure::Rejected(rejection) => match rejection.cause() {
+                Cause::RateLimit => Some("The rate limit was reached"),
+                Cause::Server => Some("The model server failed"),
+                _ => None,
+            },
+            Failure::Error(HostedError::Interrupted { .. }) => Some("The reply broke off"),
+            // A server that has answered may be restarting. One that never has is likely absent.
+            Failure::Error(HostedError::Unreachable { .. }) if self.accepted().is_some() => {
+                Some("The model server cannot be reached")
+            }
+            Failure::Error(_) => None,
+        }
+    }
+
+    fn requested_wait(&self, failure: &Failure) -> Result<Option<Duration>, HostedError> {
+        let Failure::Rejected(rejection) = failure else { return Ok(None) };
+        match rejection.retry_after {
+            Some(wait) if wait > retry::LONGEST_WAIT => Err(HostedError::WaitTooLong {
+                url: self.endpoint.shown_url(),
+                wait,
+                detail: rejection.detail(&self.endpoint),
+            }),
+            wait => Ok(wait),
+        }
+    }
+
+    fn to_reply(&self, transcript: Transcript) -> Result<Reply, HostedError> {
+        if !transcript.refusal.trim().is_empty() {
+            return Err(HostedError::Refused { detail: self.endpoint.quote(&transcript.refusal) });
+        }
+        if transcript.ending == Some(Ending::Filtered) {
+            let detail = "the provider's content filter stopped the reply".to_owned();
+            return Err(HostedError::Refused { detail });
+        }
+        if transcript.ran_out_while_reasoning() {
+            return Err(HostedError::OnlyReasoning);
+        }
+        let cut_off = transcript.ending == Some(Ending::CutOff);
+        let candidate = Candidate { text: transcript.text, log_probability: None, cut_off };
+        Ok(Reply { candidates: vec![candidate], usage: transcript.usage })
+    }
+
+    fn to_error(&self, failure: Failure) -> ModelError {
+        match failure {
+            Failure::Rejected(rejection) => rejection.to_error(&self.endpoint),
+            Failure::Error(error) => error.into(),
+        }
+    }
+
+    fn accepted(&self) -> MutexGuard<'_, Option<Parameters>> {
+        self.accepted.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

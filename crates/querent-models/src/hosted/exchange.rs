@@ -1,0 +1,188 @@
+//! One request and its reply, with no retries.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use eventsource_stream::{EventStreamError, Eventsource};
+use futures_util::{StreamExt, stream};
+use reqwest::Response;
+use reqwest::header::{CONTENT_TYPE, HeaderName, LOCATION};
+use serde_json::Value;
+
+use super::body::Body;
+use super::endpoint::Endpoint;
+use super::rejection::Rejection;
+use super::transcript::{Flow, Reader, Transcript};
+use super::{HostedError, retry};
+use crate::{Progress, Reporter};
+
+/// A server that trickles is never silent, so the whole reply has a limit too.
+const TIMEOUTS_PER_REPLY: u32 = 20;
+const MAX_TEXT_BYTES: usize = 1 << 20;
+
+pub(super) enum Failure {
+    Rejected(Rejection),
+    Error(HostedError),
+}
+
+impl From<HostedError> for Failure {
+    fn from(error: HostedError) -> Self {
+        Self::Error(error)
+    }
+}
+
+pub(super) struct Exchange<'a> {
+    pub endpoint: &'a Endpoint,
+    pub reader: Reader,
+    pub timeout: Duration,
+    pub report: &'a Reporter,
+}
+
+impl Exchange<'_> {
+    pub async fn run(&self, request: &Value) -> Result<Transcript, Failure> {
+        let limit = self.timeout.saturating_mul(TIMEOUTS_PER_REPLY);
+        let exchange = async { self.receive(self.send(request).await?).await };
+        tokio::time::timeout(limit, exchange)
+            .await
+            .map_err(|_| HostedError::TooSlow { url: self.endpoint.shown_url(), limit })?
+    }
+
+    async fn send(&self, request: &Value) -> Result<Response, HostedError> {
+        let url = self.endpoint.shown_url();
+        let sending = self.endpoint.post().json(request).send();
+        let error = match tokio::time::timeout(self.timeout, sending).await {
+            Ok(Ok(response)) => return Ok(response),
+            Ok(Err(error)) => error,
+            Err(_) => return Err(HostedError::Silent { url, timeout: self.timeout }),
+        };
+        let connected = !error.is_connect();
+        let detail = self.endpoint.quote_error(error);
+        // The errors of rustls and hyper lie too deep to be told apart by type.
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| detail.contains(phrase));
+        Err(if says(&["certificate", "corrupt message", "fatal alert"]) {
+            HostedError::Tls { url, detail }
+        } else if says(&["invalid HTTP"]) {
+            HostedError::NotAnApi { url, detail }
+        } else if connected {
+            HostedError::Interrupted { url, detail }
+        } else {
+            HostedError::Unreachable { api: self.endpoint.api, url, detail }
+        })
+    }
+
+    async fn receive(&self, response: Response) -> Result<Transcript, Failure> {
+        let status = response.status();
+        if status.is_redirection() {
+            let location = self.endpoint.shown_redirect(header(&response, LOCATION));
+            return Err(HostedError::Redirected { url: self.endpoint.shown_url(), location }.into());
+        }
+        let retry_after = retry::requested_wait(response.headers());
+        let promises_events =
+            header(&response, CONTENT_TYPE).is_some_and(|kind| kind.contains("event-stream"));
+        let mut body = Body::new(response, self.endpoint, self.timeout);
+        if !status.is_success() {
+            let text = body.error_text().await;
+            return Err(Failure::Rejected(Rejection::from_response(status, &text, retry_after)));
+        }
+
+        // Servers ignore `stream` and mislabel what they send, so the first byte decides.
+        let start = body.start().await?;
+        let mut transcript = Transcript::default();
+        match start.first() {
+            Some(b'{' | b'[') => self.read_document(&body.rest(start).await?, &mut transcript)?,
+            Some(b'<') => return Err(self.not_an_api("it sent a web page")),
+            _ => match self.read_events(start, body, &mut transcript).await {
+                Ok(Flow::Done) => {}
+                // Only the token counts can be missing after the ending.
+                Ok(Flow::More)
+                | Err(Failure::Error(
+                    HostedError::Interrupted { .. } | HostedError::Silent { .. },
+                )) if transcript.ending.is_some() => {}
+                Ok(Flow::More) if transcript.recognized || promises_events => {
+                    return Err(self.interrupted("the stream ended early"));
+                }
+                Ok(Flow::More) => {}
+                Err(failure) => return Err(failure),
+            },
+        }
+        if !transcript.recognized {
+            return Err(self.not_an_api("its reply holds no message"));
+        }
+        Ok(transcript)
+    }
+
+    fn read_document(&self, bytes: &[u8], transcript: &mut Transcript) -> Result<(), Failure> {
+        match serde_json::from_slice(bytes) {
+            Ok(document) => self.read(&document, transcript).map(drop),
+            Err(error) if error.is_eof() => Err(self.interrupted("its JSON is incomplete")),
+            Err(_) => Err(self.not_an_api("its reply is not valid JSON")),
+        }
+    }
+
+    async fn read_events(
+        &self,
+        start: Vec<u8>,
+        body: Body<'_>,
+        transcript: &mut Transcript,
+    ) -> Result<Flow, Failure> {
+        let rest = stream::try_unfold(body, |mut body| async move {
+            Ok::<_, HostedError>(body.chunk().await?.map(|chunk| (chunk, body)))
+        });
+        // The parser panics on a leading byte order mark, and drops a last event that no blank
+        // line follows. Newlines at both ends prevent both.
+        let chunks = stream::iter([Ok(b"\n".to_vec()), Ok(start)])
+            .chain(rest)
+            .chain(stream::iter([Ok(b"\n\n".to_vec())]));
+        let mut events = pin!(chunks.eventsource());
+
+        while let Some(event) = events.next().await {
+            let event = event.map_err(|error| match error {
+                EventStreamError::Transport(error) => Failure::Error(error),
+                _ if transcript.recognized => self.interrupted("the stream is garbled"),
+                _ => self.not_an_api("its reply is not text"),
+            })?;
+            let data = event.data.trim();
+            if data == "[DONE]" {
+                return Ok(Flow::Done);
+            }
+            let parsed = serde_json::from_str::<Value>(data);
+            if event.event == "error" {
+                let payload = parsed.unwrap_or_else(|_| data.into());
+                return Err(Failure::Rejected(Rejection::in_error_event(&payload)));
+            }
+            match parsed {
+                Ok(json) if self.read(&json, transcript)? == Flow::Done => return Ok(Flow::Done),
+                Ok(_) => {}
+                Err(_) if data.is_empty() || event.event == "ping" => {}
+                // Skipping it could lose a piece of the query unnoticed.
+                Err(_) => return Err(self.interrupted("an event is not valid JSON")),
+            }
+        }
+        Ok(Flow::More)
+    }
+
+    fn read(&self, event: &Value, transcript: &mut Transcript) -> Result<Flow, Failure> {
+        let reported = transcript.text.len();
+        let flow = (self.reader)(event, transcript).map_err(Failure::Rejected)?;
+        if transcript.text.len() > MAX_TEXT_BYTES {
+            return Err(HostedError::TooLarge { url: self.endpoint.shown_url() }.into());
+        }
+        if transcript.text.len() > reported {
+            (self.report)(Progress::Text(transcript.text[reported..].to_owned()));
+        }
+        Ok(flow)
+    }
+
+    fn not_an_api(&self, detail: &str) -> Failure {
+        HostedError::NotAnApi { url: self.endpoint.shown_url(), detail: detail.to_owned() }.into()
+    }
+
+    fn interrupted(&self, detail: &str) -> Failure {
+        HostedError::Interrupted { url: self.endpoint.shown_url(), detail: detail.to_owned() }
+            .into()
+    }
+}
+
+fn header(response: &Response, name: HeaderName) -> Option<&str> {
+    response.headers().get(name)?.to_str().ok()
+}

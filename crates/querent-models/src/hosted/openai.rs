@@ -1,0 +1,102 @@
+//! OpenAI's chat completions, as OpenAI and its many imitators speak them.
+//!
+//! Replies are read as loose JSON, because no two servers agree on which fields may be null.
+
+use serde_json::{Value, json};
+
+use super::parameters::Parameters;
+use super::rejection::Rejection;
+use super::transcript::{Ending, Flow, Transcript, token_count};
+use crate::{Message, Prompt, Role, Usage};
+
+pub(super) fn request_body(
+    model: &str,
+    prompt: &Prompt,
+    max_tokens: usize,
+    parameters: &Parameters,
+) -> Value {
+    // These servers cache a recurring prefix unasked.
+    let mut messages: Vec<Message> = match prompt {
+        Prompt::Chat { stable, rest } => stable.iter().chain(rest).cloned().collect(),
+        Prompt::Completion { stable, rest } => vec![Message::user(format!("{stable}{rest}"))],
+    };
+    if !parameters.system_role {
+        messages = without_system_role(messages);
+    }
+
+    let mut body = json!({ "model": model, "messages": messages });
+    if let Some(field) = parameters.limit_field {
+        body[field.name()] = json!(max_tokens);
+    }
+    if parameters.temperature {
+        body["temperature"] = json!(0);
+    }
+    if parameters.stream {
+        body["stream"] = json!(true);
+        if parameters.stream_options {
+            body["stream_options"] = json!({ "include_usage": true });
+        }
+    }
+    body
+}
+
+/// Chat templates that lack a system role also tend to insist that the others alternate.
+fn without_system_role(messages: Vec<Message>) -> Vec<Message> {
+    let mut merged: Vec<Message> = Vec::new();
+    for Message { role, content } in messages {
+        let role = if role == Role::System { Role::User } else { role };
+        match merged.last_mut() {
+            Some(last) if last.role == role => {
+                last.content.push_str("\n\n");
+                last.content.push_str(&content);
+            }
+            _ => merged.push(Message { role, content }),
+        }
+    }
+    merged
+}
+
+pub(super) fn read(event: &Value, transcript: &mut Transcript) -> Result<Flow, Rejection> {
+    let choice = &event["choices"][0];
+    if let Some(rejection) = Rejection::in_reply(event).or_else(|| Rejection::in_reply(choice)) {
+        return Err(rejection);
+    }
+
+    let message = [&choice["delta"], &choice["message"]].into_iter().find(|part| part.is_object());
+    if let Some(message) = message {
+        transcript.recognized = true;
+        // Reasoning comes in other fields, which are left unread.
+        transcript.push_content(&message["content"]);
+        transcript.refusal.push_str(message["refusal"].as_str().unwrap_or_default());
+    }
+    if let Some(usage) = usage(&event["usage"]).or_else(|| usage(&event["x_groq"]["usage"])) {
+        transcript.usage = usage;
+    }
+
+    transcript.ending = match choice["finish_reason"].as_str() {
+        None | Some("") => transcript.ending,
+        Some("length" | "model_length") => Some(Ending::CutOff),
+        Some(reason) if reason.starts_with("content_filter") => Some(Ending::Filtered),
+        Some(reason @ ("error" | "abort" | "insufficient_system_resource")) => {
+            return Err(Rejection::aborted(reason));
+        }
+        Some(_) => Some(Ending::Finished),
+    };
+    // Usage may follow the finish reason.
+    Ok(Flow::More)
+}
+
+fn usage(usage: &Value) -> Option<Usage> {
+    let input_tokens = token_count(&usage["prompt_tokens"])?;
+    let cached = token_count(&usage["prompt_tokens_details"]["cached_tokens"])
+        .max(token_count(&usage["prompt_cache_hit_tokens"]));
+    // Gemini counts reasoning in the total only.
+    let beyond_prompt =
+        token_count(&usage["total_tokens"]).map(|total| total.saturating_sub(input_tokens));
+    let output = token_count(&usage["completion_tokens"]).max(beyond_prompt);
+    Some(Usage {
+        input_tokens,
+        cached_input_tokens: cached.unwrap_or(0),
+        output_tokens: output.unwrap_or(0),
+    })
+}
