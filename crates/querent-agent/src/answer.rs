@@ -1,0 +1,152 @@
+//! What the facade returns. These types are the JSON of the public interface: add, never rename.
+
+use std::time::{Duration, Instant};
+
+use querent_sources::Rows;
+use querent_sql::check::Finding;
+use serde::{Serialize, Serializer};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Answer {
+    pub id: String,
+    pub status: Status,
+    /// Present unless the status is `answered`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    pub model: Option<String>,
+    /// The query that produced the rows, or the best attempt at one.
+    pub sql: Option<String>,
+    #[serde(flatten)]
+    pub result: Rows,
+    /// False when the query was only drafted, or failed.
+    pub ran: bool,
+    pub summary: String,
+    pub assumptions: Vec<String>,
+    /// Their spans point into `sql`. A finding that is fixed has none.
+    pub findings: Vec<Finding>,
+    pub confidence: Confidence,
+    pub citations: Vec<String>,
+    pub attempts: Vec<Attempt>,
+    pub usage: Usage,
+    pub timings_ms: Timings,
+}
+
+impl Answer {
+    pub fn failed(message: impl ToString) -> Self {
+        Self {
+            id: uuid::Uuid::now_v7().to_string(),
+            status: Status::Failed,
+            message: Some(message.to_string()),
+            model: None,
+            sql: None,
+            result: Rows::default(),
+            ran: false,
+            summary: String::new(),
+            assumptions: Vec::new(),
+            findings: Vec::new(),
+            confidence: Confidence::Low,
+            citations: Vec::new(),
+            attempts: Vec::new(),
+            usage: Usage::default(),
+            timings_ms: Timings::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Answered,
+    Refused,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+/// One draft, as the model wrote it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Attempt {
+    /// Absent when the reply held none.
+    pub sql: Option<String>,
+    /// Why it did not run.
+    pub error: Option<String>,
+    /// The codes of what the checker found in it.
+    pub findings: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Usage {
+    pub model_calls: u64,
+    pub input_tokens: u64,
+    /// The part of the input that came from a cache.
+    pub cached_input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+/// Stages that did not happen are left out.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Timings {
+    #[serde(serialize_with = "milliseconds")]
+    pub total: Duration,
+    /// Reading the schema and profiling.
+    #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    pub catalog: Duration,
+    #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    pub model: Duration,
+    /// Guarding, binding, checking and mending, without the probes.
+    #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    pub check: Duration,
+    #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    pub probes: Duration,
+    #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    pub query: Duration,
+}
+
+fn milliseconds<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(time.as_micros() as f64 / 1e3)
+}
+
+/// Adds the time that `work` takes to `total`.
+pub(crate) async fn timed<T>(total: &mut Duration, work: impl Future<Output = T>) -> T {
+    let started = Instant::now();
+    let outcome = work.await;
+    *total += started.elapsed();
+    outcome
+}
+
+/// A query that ran as written, or why it did not.
+#[derive(Clone, Debug, Serialize)]
+pub struct QueryResult {
+    pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    pub sql: String,
+    #[serde(flatten)]
+    pub result: Rows,
+    /// The guard's refusal, when there is one.
+    pub findings: Vec<Finding>,
+    pub timings_ms: Timings,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CheckReport {
+    /// Whether the guard admits it.
+    pub allowed: bool,
+    /// Their spans point into the query as it was given. `fixed` means fixed in `fixed_sql`.
+    pub findings: Vec<Finding>,
+    pub fixed_sql: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timings_ms: Option<Timings>,
+}
+
+impl CheckReport {
+    pub fn clean() -> Self {
+        Self { allowed: true, findings: Vec::new(), fixed_sql: None, timings_ms: None }
+    }
+}

@@ -1,0 +1,138 @@
+//! Takes one draft through the guard, the checker and the database.
+
+use std::time::Instant;
+
+use querent_models::Candidate;
+use querent_sources::Rows;
+use querent_sql::check::{Checked, Finding, Inspection, Severity, Subject};
+use querent_sql::guard::{Refusal, RefusalKind};
+use querent_sql::words;
+
+use crate::answer::timed;
+use crate::database::View;
+use crate::{Attempt, Error, Event, Timings, checking, reply};
+
+pub(crate) struct Tried {
+    /// The SQL in the model's reply, or else the reply's start.
+    pub draft: String,
+    pub outcome: Outcome,
+}
+
+pub(crate) enum Outcome {
+    NoSql {
+        cut_off: bool,
+    },
+    Refused(Refusal),
+    Failed {
+        checked: Checked,
+        message: String,
+    },
+    /// There are no rows when the query was only drafted.
+    Ready {
+        checked: Checked,
+        rows: Option<Rows>,
+    },
+}
+
+/// The draft in a reply, or what stands in for an attempt that has none.
+pub(crate) fn read(view: &View<'_>, candidate: &Candidate) -> Result<String, Box<Tried>> {
+    // What is left of a reply that was cut off may run, and lack its last condition.
+    let is_whole = |sql: &String| !candidate.cut_off || reply::is_closed(&candidate.text, sql);
+    reply::extract(&candidate.text, &view.guard()).filter(is_whole).ok_or_else(|| {
+        let (draft, outcome) = (
+            words::shortened(reply::without_reasoning(&candidate.text).trim(), 300),
+            Outcome::NoSql { cut_off: candidate.cut_off },
+        );
+        Box::new(Tried { draft, outcome })
+    })
+}
+
+pub(crate) async fn outcome(
+    view: &View<'_>,
+    subject: &Subject,
+    sql: &str,
+    may_run: bool,
+    timings: &mut Timings,
+) -> Result<Outcome, Error> {
+    let started = Instant::now();
+    let admitted = subject.guard.admit(sql);
+    timings.check += started.elapsed();
+    let query = match admitted {
+        Ok(query) => query,
+        Err(refusal) => return Ok(Outcome::Refused(refusal)),
+    };
+    view.events.send(Event::Checking);
+    let checked =
+        checking::inspect(view, Inspection::checking(subject.clone(), query), may_run, timings)
+            .await?;
+    if !may_run {
+        return Ok(match view.rejection(&checked.query).await? {
+            Some(finding) => Outcome::Failed { checked, message: finding.message },
+            None => Outcome::Ready { checked, rows: None },
+        });
+    }
+    match timed(&mut timings.query, view.run(&checked.query)).await {
+        Ok(rows) => Ok(Outcome::Ready { checked, rows: Some(rows) }),
+        Err(error) if error.is_about_the_query() => {
+            Ok(Outcome::Failed { checked, message: error.to_string() })
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+impl Tried {
+    pub fn findings(&self) -> &[Finding] {
+        match &self.outcome {
+            Outcome::Failed { checked, .. } | Outcome::Ready { checked, .. } => &checked.findings,
+            Outcome::NoSql { .. } | Outcome::Refused(_) => &[],
+        }
+    }
+
+    /// The findings that another draft might put right.
+    pub fn doubts(&self) -> impl Iterator<Item = &Finding> {
+        self.findings().iter().filter(|it| it.is_open() && !it.is_for_the_asker)
+    }
+
+    pub fn error(&self) -> Option<String> {
+        match &self.outcome {
+            Outcome::NoSql { cut_off: true } => {
+                Some("the reply was cut off at the length limit".to_owned())
+            }
+            Outcome::NoSql { cut_off: false } => Some("the reply holds no SQL query".to_owned()),
+            Outcome::Refused(refusal) => Some(refusal.message.clone()),
+            Outcome::Failed { message, .. } => Some(message.clone()),
+            Outcome::Ready { .. } => None,
+        }
+    }
+
+    /// Lower is better. Whether there are rows plays no part: none may be the right answer.
+    pub fn penalty(&self) -> (u8, u32) {
+        let stage = match &self.outcome {
+            Outcome::Ready { .. } => 0,
+            // A write that was refused says more about the question than a later slip does.
+            Outcome::Refused(refusal) if refusal.kind == RefusalKind::NotReadOnly => 1,
+            Outcome::Failed { .. } => 2,
+            Outcome::Refused(_) => 3,
+            Outcome::NoSql { .. } => 4,
+        };
+        let weight = |finding: &Finding| if finding.severity == Severity::Error { 2 } else { 1 };
+        (stage, self.doubts().map(weight).sum())
+    }
+
+    pub fn record(&self) -> Attempt {
+        let sql = (!matches!(self.outcome, Outcome::NoSql { .. })).then(|| self.draft.clone());
+        Attempt {
+            sql,
+            error: self.error(),
+            findings: self.findings().iter().map(|it| it.code).collect(),
+        }
+    }
+}
+
+/// A refusal with its hint, as one message.
+pub(crate) fn in_words(refusal: &Refusal) -> String {
+    match &refusal.hint {
+        Some(hint) => format!("{}: {hint}", refusal.message),
+        None => refusal.message.clone(),
+    }
+}

@@ -1,0 +1,49 @@
+//! What happens on the way to an answer.
+
+use std::sync::Arc;
+
+use querent_models::{Progress, Reporter};
+use tokio::sync::mpsc;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// One line that the user should see, and that stays on the screen.
+    Notice(String),
+    Profiling {
+        table: String,
+    },
+    Model(Progress),
+    /// The first attempt is number 1.
+    Drafting {
+        attempt: usize,
+    },
+    Checking,
+    Running,
+}
+
+/// The sending end of a stream of events. A listener that has left holds nothing up.
+#[derive(Clone)]
+pub struct Events(mpsc::UnboundedSender<Event>);
+
+impl Events {
+    pub fn channel() -> (Self, mpsc::UnboundedReceiver<Event>) {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        (Self(sender), receiver)
+    }
+
+    pub fn ignored() -> Self {
+        Self::channel().0
+    }
+
+    pub(crate) fn send(&self, event: Event) {
+        let _ = self.0.send(event);
+    }
+
+    pub(crate) fn reporter(&self) -> Reporter {
+        let events = self.clone();
+        Arc::new(move |progress| match progress {
+            Progress::Notice(line) => events.send(Event::Notice(line)),
+            other => events.send(Event::Model(other)),
+        })
+    }
+}

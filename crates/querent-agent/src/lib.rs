@@ -1,0 +1,38 @@
+//! The facade: a question in, typed events and a checked answer out.
+//!
+//! This crate is internal to Querent, and its API may change in any release.
+
+mod answer;
+mod attempt;
+mod caller;
+mod checking;
+mod database;
+mod error;
+mod event;
+mod facade;
+mod models;
+pub mod names;
+mod prompt;
+pub mod reply;
+mod settings;
+mod summary;
+mod turn;
+
+pub use answer::{Answer, Attempt, CheckReport, Confidence, QueryResult, Status, Timings, Usage};
+pub use caller::{Caller, TablePatterns};
+pub use database::Database;
+pub use error::Error;
+pub use event::{Event, Events};
+pub use facade::{Ask, Querent, guard_only};
+pub use models::{ModelChoice, Models};
+pub use querent_models::Progress;
+pub use querent_models::embedded::capabilities;
+pub use querent_models::hub::{HubConfig, format_size};
+pub use querent_models::library::Installed;
+pub use querent_sources::sqlite::library_version as sqlite_version;
+pub use querent_sources::{ResultColumn, Rows};
+pub use querent_sql::catalog::Kind;
+pub use querent_sql::check::{Finding, Severity};
+pub use querent_sql::{Dialect, Span, Value, statements, words};
+pub use settings::{Effort, ModelSettings, Settings};
+pub use tokio_util::sync::CancellationToken;

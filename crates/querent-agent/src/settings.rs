@@ -1,0 +1,96 @@
+//! Every limit and choice of the agent, with its default.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use jiff::ZonedDateTime;
+use querent_models::hub::HubConfig;
+use secrecy::SecretString;
+
+use crate::ModelChoice;
+
+#[derive(Clone)]
+pub struct Settings {
+    /// Holds what can be rebuilt: models, profiles, prompt states and the demo database.
+    pub cache: PathBuf,
+    pub model: ModelSettings,
+    pub effort: Effort,
+    /// Further drafts after the first.
+    pub repairs: usize,
+    pub max_rows: usize,
+    pub query_timeout: Duration,
+    /// For profiling one database in one run.
+    pub profile_budget: Duration,
+    /// For all the probes of one query.
+    pub probe_budget: Duration,
+    pub allowed_functions: Vec<String>,
+    /// The system's clock and time zone when absent.
+    pub now: Option<ZonedDateTime>,
+}
+
+#[derive(Clone)]
+pub struct ModelSettings {
+    pub choice: ModelChoice,
+    pub base_url: Option<String>,
+    pub api_key: Option<SecretString>,
+    /// The longest silence from a model's server.
+    pub timeout: Duration,
+    pub retries: u32,
+    pub hub: HubConfig,
+    /// Of the embedded model. Each token takes some 190 kB with the 1.7B model.
+    pub context_tokens: usize,
+    pub threads: Option<usize>,
+    pub prefix_cache_bytes: u64,
+}
+
+impl Settings {
+    pub fn new(cache: PathBuf, hub: HubConfig) -> Self {
+        let model = ModelSettings {
+            choice: ModelChoice::default(),
+            base_url: None,
+            api_key: None,
+            timeout: Duration::from_secs(120),
+            retries: 3,
+            hub,
+            context_tokens: 6144,
+            threads: None,
+            prefix_cache_bytes: 2 << 30,
+        };
+        Self {
+            cache,
+            model,
+            effort: Effort::Balanced,
+            repairs: 3,
+            max_rows: 1000,
+            query_timeout: Duration::from_secs(30),
+            profile_budget: Duration::from_secs(10),
+            probe_budget: Duration::from_secs(5),
+            allowed_functions: Vec::new(),
+            now: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Drafts again only when a query does not run.
+    Fast,
+    /// Also when the checker doubts it.
+    Balanced,
+    /// The embedded model writes several candidates from the start.
+    Thorough,
+}
+
+impl FromStr for Effort {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "fast" => Ok(Self::Fast),
+            "balanced" => Ok(Self::Balanced),
+            "thorough" => Ok(Self::Thorough),
+            _ => Err("use fast, balanced or thorough".to_owned()),
+        }
+    }
+}

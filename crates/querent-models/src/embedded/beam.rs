@@ -1,0 +1,190 @@
+//! Beam search under a constraint. A width of one is greedy decoding.
+
+use llama_cpp_2::context::LlamaContext;
+use llama_cpp_2::llama_batch::LlamaBatch;
+use llama_cpp_2::model::LlamaModel;
+use llama_cpp_2::token::LlamaToken;
+
+use super::{Job, runtime_error};
+use crate::{Candidate, ModelError, Progress, Verdict};
+
+const MAX_WIDTH: usize = 8;
+/// The prompt's, and two sets for the beams: each step copies from one set to the other.
+pub(super) const SEQUENCES: u32 = 1 + 2 * MAX_WIDTH as u32;
+/// How many of the likeliest tokens are offered to the constraint before it is overruled.
+const TOKENS_TRIED: usize = 512;
+/// A beam this far behind the best, in log-probability, is not worth its share of each step.
+const HOPELESS_GAP: f32 = 5.0;
+
+pub(super) struct Start {
+    pub position: usize,
+    pub logits_at: i32,
+    pub width: usize,
+}
+
+#[derive(Clone)]
+struct Beam {
+    /// Bytes, because a token may end in the middle of a character.
+    text: Vec<u8>,
+    log_probability: f32,
+    sequence: i32,
+    logits_at: i32,
+    /// The token that the model has yet to read; none when the reply is over.
+    pending: Option<LlamaToken>,
+}
+
+impl Beam {
+    fn candidate(&self, cut_off: bool) -> Candidate {
+        let text = String::from_utf8_lossy(&self.text).into_owned();
+        Candidate { text, log_probability: Some(self.log_probability), cut_off }
+    }
+}
+
+/// Returns the candidates, likeliest first, and the number of tokens written for all of them.
+pub(super) fn search(
+    model: &LlamaModel,
+    context: &mut LlamaContext,
+    start: Start,
+    job: &Job,
+) -> Result<(Vec<Candidate>, u64), ModelError> {
+    let outcome = run(model, context, start, job);
+    (1..SEQUENCES as i32).try_for_each(|sequence| forget(context, sequence))?;
+    outcome
+}
+
+fn run(
+    model: &LlamaModel,
+    context: &mut LlamaContext,
+    start: Start,
+    job: &Job,
+) -> Result<(Vec<Candidate>, u64), ModelError> {
+    let width = start.width.clamp(1, MAX_WIDTH);
+    let text = job.request.reply_start.clone().into_bytes();
+    let logits_at = start.logits_at;
+    let mut live = vec![Beam { text, log_probability: 0.0, sequence: 0, logits_at, pending: None }];
+    let mut finished: Vec<Beam> = Vec::new();
+    let (mut written, mut reported) = (0, 0);
+
+    for step in 0..job.request.max_tokens {
+        if job.cancel.is_cancelled() {
+            return Err(ModelError::Cancelled);
+        }
+        let mut next: Vec<Beam> = live
+            .iter()
+            .flat_map(|beam| {
+                extend(model, context.get_logits_ith(beam.logits_at), beam, width, job)
+            })
+            .collect();
+        next.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
+        next.truncate(width - finished.len());
+        let best =
+            next.iter().chain(&finished).map(|it| it.log_probability).fold(f32::MIN, f32::max);
+        next.retain(|beam| best - beam.log_probability < HOPELESS_GAP);
+        written += next.len() as u64;
+
+        let (going_on, over): (Vec<_>, Vec<_>) =
+            next.into_iter().partition(|it| it.pending.is_some());
+        finished.extend(over);
+        live = going_on;
+        reported += report_agreed_text(live.iter().chain(&finished), reported, job);
+        if live.is_empty() {
+            break;
+        }
+        advance(context, &mut live, step, start.position + step)?;
+    }
+
+    finished.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
+    let whole = finished.iter().map(|beam| beam.candidate(false));
+    let candidates: Vec<_> = whole.chain(live.iter().map(|beam| beam.candidate(true))).collect();
+    if candidates.is_empty() {
+        return Err(runtime_error("the model's output is not a number"));
+    }
+    Ok((candidates, written))
+}
+
+/// The likeliest ways to go on that the constraint accepts.
+fn extend(model: &LlamaModel, logits: &[f32], beam: &Beam, width: usize, job: &Job) -> Vec<Beam> {
+    let vocabulary = model.vocab();
+    let constraint = job.request.constraint.as_deref();
+    let judged = |(token, log_probability): (LlamaToken, f32)| {
+        let mut next = beam.clone();
+        next.log_probability += log_probability;
+        let verdict = if vocabulary.is_eog(token) {
+            let may_end =
+                constraint.is_none_or(|it| it.may_end(&String::from_utf8_lossy(&next.text)));
+            if may_end { Verdict::Complete } else { Verdict::Reject }
+        } else if vocabulary.is_control(token) {
+            Verdict::Reject
+        } else {
+            next.text.extend(vocabulary.token_to_piece(token, false, None));
+            constraint.map_or(Verdict::Continue, |it| it.judge(whole_characters(&next.text)))
+        };
+        let ends = verdict == Verdict::Complete || vocabulary.is_eog(token);
+        next.pending = (!ends).then_some(token);
+        (next, verdict)
+    };
+    let ranked = likeliest(logits);
+    let accepted = ranked.iter().copied().map(judged).filter(|(_, it)| *it != Verdict::Reject);
+    let mut extended: Vec<Beam> = accepted.map(|(next, _)| next).take(width).collect();
+    if extended.is_empty() {
+        // A wrong name gets a clear error later, which beats a reply that stops dead.
+        extended.extend(ranked.first().map(|top| judged(*top).0));
+    }
+    extended
+}
+
+fn likeliest(logits: &[f32]) -> Vec<(LlamaToken, f32)> {
+    let top = logits.iter().copied().fold(f32::MIN, f32::max);
+    let log_total = top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln();
+    let mut ranked: Vec<_> =
+        (0..).zip(logits).map(|(token, logit)| (LlamaToken(token), logit - log_total)).collect();
+    let by_probability = |a: &(LlamaToken, f32), b: &(LlamaToken, f32)| b.1.total_cmp(&a.1);
+    if ranked.len() > TOKENS_TRIED {
+        ranked.select_nth_unstable_by(TOKENS_TRIED, by_probability);
+        ranked.truncate(TOKENS_TRIED);
+    }
+    ranked.sort_unstable_by(by_probability);
+    ranked
+}
+
+/// Gives each beam a sequence of its own, and has the model read each one's new token.
+fn advance(
+    context: &mut LlamaContext,
+    beams: &mut [Beam],
+    step: usize,
+    position: usize,
+) -> Result<(), ModelError> {
+    let set = |step: usize| {
+        let first = 1 + (step % 2 * MAX_WIDTH) as i32;
+        first..first + MAX_WIDTH as i32
+    };
+    let mut batch = LlamaBatch::new(beams.len(), 1);
+    for (beam, sequence) in beams.iter_mut().zip(set(step)) {
+        context.copy_kv_cache_seq(beam.sequence, sequence, None, None).map_err(runtime_error)?;
+        (beam.sequence, beam.logits_at) = (sequence, batch.n_tokens());
+        if let Some(token) = beam.pending {
+            batch.add(token, position as i32, &[sequence], true).map_err(runtime_error)?;
+        }
+    }
+    set(step + 1).try_for_each(|sequence| forget(context, sequence))?;
+    context.decode(&mut batch).map_err(runtime_error)
+}
+
+fn forget(context: &mut LlamaContext, sequence: i32) -> Result<(), ModelError> {
+    context.clear_kv_cache_seq(Some(sequence as u32), None, None).map(drop).map_err(runtime_error)
+}
+
+/// Reports the new text that every beam shares, and returns its length.
+fn report_agreed_text<'a>(beams: impl Iterator<Item = &'a Beam>, from: usize, job: &Job) -> usize {
+    let tails = beams.map(|beam| beam.text.get(from..).unwrap_or_default());
+    let agreed = tails.reduce(|a, b| &a[..a.iter().zip(b).take_while(|(x, y)| x == y).count()]);
+    let text = whole_characters(agreed.unwrap_or_default());
+    if !text.is_empty() {
+        (job.report)(Progress::Text(text.to_owned()));
+    }
+    text.len()
+}
+
+fn whole_characters(bytes: &[u8]) -> &str {
+    bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
+}

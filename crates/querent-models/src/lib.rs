@@ -1,0 +1,18 @@
+//! Language models: the embedded runtime, hosted APIs, downloads and conversion.
+//!
+//! This crate is internal to Querent, and its API may change in any release.
+
+pub mod convert;
+pub mod embedded;
+mod error;
+pub mod hosted;
+mod http;
+pub mod hub;
+pub mod library;
+mod model;
+
+pub use error::ModelError;
+pub use model::{
+    Candidate, Constraint, Message, Model, ModelInfo, Progress, Prompt, Reply, Reporter, Request,
+    Role, Usage, Verdict,
+};

@@ -1,0 +1,155 @@
+//! What every model offers, embedded or hosted.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+
+use crate::ModelError;
+
+#[async_trait]
+pub trait Model: Send + Sync {
+    fn info(&self) -> &ModelInfo;
+
+    async fn complete(
+        &self,
+        request: Request,
+        report: Reporter,
+        cancel: &CancellationToken,
+    ) -> Result<Reply, ModelError>;
+}
+
+#[derive(Clone, Debug)]
+pub struct ModelInfo {
+    /// As `--model` would name it.
+    pub name: String,
+    /// Whether it runs in this process. Only then do constraints and `reply_start` apply.
+    pub embedded: bool,
+    /// False for a model that continues text and takes a [`Prompt::Completion`].
+    pub chats: bool,
+    /// Prompt and reply together. Hosted servers do not tell.
+    pub context_tokens: Option<usize>,
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub prompt: Prompt,
+    /// Words put in the model's mouth. Candidates include them.
+    pub reply_start: String,
+    /// For the visible reply. A hosted client adds room for a model's reasoning.
+    pub max_tokens: usize,
+    /// How many different replies to look for. Hosted models give one.
+    pub candidates: usize,
+    pub constraint: Option<Arc<dyn Constraint>>,
+}
+
+/// A prompt in two parts. The `stable` one recurs from request to request, so it is cached.
+#[derive(Clone, Debug)]
+pub enum Prompt {
+    Chat { stable: Vec<Message>, rest: Vec<Message> },
+    Completion { stable: String, rest: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Message {
+    pub role: Role,
+    pub content: String,
+}
+
+impl Message {
+    pub fn system(content: impl Into<String>) -> Self {
+        Self { role: Role::System, content: content.into() }
+    }
+
+    pub fn user(content: impl Into<String>) -> Self {
+        Self { role: Role::User, content: content.into() }
+    }
+
+    pub fn assistant(content: impl Into<String>) -> Self {
+        Self { role: Role::Assistant, content: content.into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+}
+
+/// Limits what a model may write. It keeps no state, so that one serves many candidates.
+pub trait Constraint: Send + Sync {
+    /// Judges the reply so far, which may stop in the middle of a word.
+    fn judge(&self, reply: &str) -> Verdict;
+
+    /// Whether the model may end its reply here.
+    fn may_end(&self, reply: &str) -> bool;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Continue,
+    Complete,
+    Reject,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// The likeliest first. Never empty.
+    pub candidates: Vec<Candidate>,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// Without any reasoning that the server sent apart from it.
+    pub text: String,
+    pub log_probability: Option<f32>,
+    /// It stopped at the length limit.
+    pub cut_off: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The whole prompt, cached or not.
+    pub input_tokens: u64,
+    pub cached_input_tokens: u64,
+    /// Reasoning included.
+    pub output_tokens: u64,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input_tokens += other.input_tokens;
+        self.cached_input_tokens += other.cached_input_tokens;
+        self.output_tokens += other.output_tokens;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// One line that the user should see, and that stays on the screen.
+    Notice(String),
+    Downloading {
+        file: String,
+        done_bytes: u64,
+        total_bytes: u64,
+    },
+    Converting {
+        done_bytes: u64,
+        total_bytes: u64,
+    },
+    Quantizing,
+    Loading,
+    ReadingPrompt {
+        done_tokens: usize,
+        total_tokens: usize,
+    },
+    /// The next piece of the reply.
+    Text(String),
+}
+
+pub type Reporter = Arc<dyn Fn(Progress) + Send + Sync>;

@@ -1,0 +1,124 @@
+//! Profiles on disk: one file for each database, replaced whole. A damaged one is rebuilt.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use querent_sql::catalog::Table;
+use querent_sql::profile::TableProfile;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::SourceError;
+
+/// Raise this when a profile's fields or their meanings change.
+const FORMAT: u32 = 1;
+const FOLDER_BYTES: u64 = 256 << 20;
+
+pub(super) struct ProfileCache {
+    folder: PathBuf,
+    path: PathBuf,
+    content: Content,
+    changed: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Content {
+    version: String,
+    tables: BTreeMap<String, Entry>,
+    /// Whether the data confirmed each guessed relationship.
+    verdicts: BTreeMap<String, bool>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Entry {
+    /// The database's version when the table was read.
+    pub version: String,
+    columns: Vec<String>,
+    /// Absent when it could not be read.
+    pub profile: Option<Arc<TableProfile>>,
+}
+
+impl ProfileCache {
+    pub fn load(folder: &Path, identity: &str, version: &str) -> Self {
+        let digest = Sha256::digest(format!("{FORMAT} {identity}"));
+        let path = folder.join(hex::encode(&digest[..16])).with_extension("json");
+        let stored = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let mut content: Content = stored.unwrap_or_default();
+        if content.version != version {
+            version.clone_into(&mut content.version);
+            content.verdicts.clear();
+        }
+        Self { folder: folder.to_owned(), path, content, changed: false }
+    }
+
+    /// What was last learned of the table, if it still has the same columns.
+    pub fn get(&self, table: &Table) -> Option<&Entry> {
+        let entry = self.content.tables.get(&table.full_name())?;
+        entry.columns.iter().eq(table.columns.iter().map(|it| &it.name)).then_some(entry)
+    }
+
+    pub fn is_fresh(&self, table: &Table) -> bool {
+        self.get(table).is_some_and(|entry| entry.version == self.content.version)
+    }
+
+    pub fn put(&mut self, table: &Table, profile: Option<Arc<TableProfile>>) {
+        let columns = table.columns.iter().map(|it| it.name.clone()).collect();
+        let entry = Entry { version: self.content.version.clone(), columns, profile };
+        self.content.tables.insert(table.full_name(), entry);
+        self.changed = true;
+    }
+
+    pub fn verdict(&self, relationship: &str) -> Option<bool> {
+        self.content.verdicts.get(relationship).copied()
+    }
+
+    pub fn put_verdict(&mut self, relationship: &str, confirmed: bool) {
+        self.content.verdicts.insert(relationship.to_owned(), confirmed);
+        self.changed = true;
+    }
+
+    pub fn save(&self) -> Result<(), SourceError> {
+        if !self.changed {
+            return Ok(());
+        }
+        let failed = |error: io::Error| SourceError::Cache {
+            folder: self.folder.clone(),
+            cause: error.kind().to_string(),
+        };
+        self.write().map_err(failed)?;
+        evict_oldest(&self.folder);
+        Ok(())
+    }
+
+    fn write(&self) -> io::Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        // Readable by its owner alone, since it holds stored values.
+        let partial = tempfile::NamedTempFile::new_in(&self.folder)?;
+        let mut writer = BufWriter::new(partial.as_file());
+        serde_json::to_writer(&mut writer, &self.content)?;
+        writer.flush()?;
+        drop(writer);
+        partial.persist(&self.path)?;
+        Ok(())
+    }
+}
+
+fn evict_oldest(folder: &Path) {
+    let described = |entry: fs::DirEntry| {
+        let file = entry.metadata().ok()?;
+        Some((file.modified().ok()?, file.len(), entry.path()))
+    };
+    let mut files: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(described).collect();
+    files.sort();
+    let mut kept = 0;
+    for (_, bytes, path) in files.into_iter().rev() {
+        kept += bytes;
+        if kept > FOLDER_BYTES {
+            let _ = fs::remove_file(path);
+        }
+    }
+}

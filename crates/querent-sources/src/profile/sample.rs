@@ -1,0 +1,92 @@
+//! Reads a small table whole, and a large one in slices.
+
+use std::time::Instant;
+
+use querent_sql::Value;
+use querent_sql::catalog::{Kind, Table};
+
+use super::Reader;
+use crate::SourceError;
+
+/// A table is read whole up to this many rows, and this many cells.
+const MOST_ROWS: usize = 100_000;
+const MOST_CELLS: usize = 1_500_000;
+const SLICES: i128 = 10;
+
+pub(super) struct Sample {
+    pub rows: Vec<Vec<Value>>,
+    pub complete: bool,
+}
+
+pub(super) async fn read(reader: &Reader<'_>, table: &Table) -> Result<Sample, SourceError> {
+    let dialect = reader.source.dialect();
+    let (started, allowed) = (Instant::now(), reader.table_time());
+    let columns = table.columns.iter().map(|column| {
+        let name = dialect.spell(&column.name);
+        match column.kind {
+            Kind::Binary => format!("CASE WHEN {name} IS NOT NULL THEN 1 END"),
+            _ => name,
+        }
+    });
+    let name = table.spelled(dialect);
+    let selection = format!("{} FROM {name}", columns.collect::<Vec<_>>().join(", "));
+    let most = MOST_ROWS.min(MOST_CELLS / table.columns.len().max(1));
+
+    let key = slicing_key(table).map(|key| dialect.spell(key));
+    let Some((key, (low, high))) = (match key {
+        Some(key) => large_range(reader, &name, &key, most).await?.map(|range| (key, range)),
+        None => None,
+    }) else {
+        let head = reader.rows(&dialect.select_first(most + 1, &selection), most).await?;
+        return Ok(Sample { complete: !head.truncated, rows: head.rows });
+    };
+
+    // The first rows are often the oldest, so slices from end to end tell more. The last slice
+    // is read first, and backwards, since it has the newest rows.
+    let (size, width) = (most / SLICES as usize / 2, (high - low) / SLICES + 1);
+    let mut rows = Vec::new();
+    for slice in (0..SLICES).rev() {
+        let (from, order) = (low + slice * width, if slice == SLICES - 1 { "DESC" } else { "ASC" });
+        let sliced = format!(
+            "{selection} WHERE {key} >= {from} AND {key} < {} ORDER BY {key} {order}",
+            from + width
+        );
+        match reader.rows(&dialect.select_first(size, &sliced), size).await {
+            Ok(slice) => rows.extend(slice.rows),
+            Err(SourceError::Timeout(_)) if !rows.is_empty() => break,
+            Err(error) => return Err(error),
+        }
+        if started.elapsed() >= allowed {
+            break;
+        }
+    }
+    Ok(Sample { rows, complete: false })
+}
+
+/// An indexed integer, so that a slice costs no scan.
+fn slicing_key(table: &Table) -> Option<&str> {
+    let first = table.primary_key.first().map(|at| &table.columns[*at]);
+    let declared = first.filter(|it| it.kind == Kind::Integer).map(|it| it.name.as_str());
+    declared.or((table.has_row_id && table.column_named("rowid").is_none()).then_some("rowid"))
+}
+
+/// The key's range, if the table has more than `most` rows.
+async fn large_range(
+    reader: &Reader<'_>,
+    table: &str,
+    key: &str,
+    most: usize,
+) -> Result<Option<(i128, i128)>, SourceError> {
+    let head = reader.source.dialect().select_first(most + 1, &format!("1 AS one FROM {table}"));
+    let sql = format!(
+        "SELECT COUNT(*), (SELECT MIN({key}) FROM {table}), (SELECT MAX({key}) FROM {table}) FROM ({head}) h"
+    );
+    Ok(match reader.rows(&sql, 1).await?.rows.first().map(Vec::as_slice) {
+        Some([Value::Integer(rows), Value::Integer(low), Value::Integer(high)])
+            if *rows > most as i64 =>
+        {
+            Some((i128::from(*low), i128::from(*high)))
+        }
+        _ => None,
+    })
+}

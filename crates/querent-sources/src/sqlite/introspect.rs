@@ -1,0 +1,126 @@
+//! Reads a SQLite file's tables, columns and keys.
+
+use querent_sql::Dialect;
+use querent_sql::catalog::{Catalog, Column, Kind, Relationship, Table};
+use rusqlite::{Connection, Row};
+
+use super::connection::ReadOnlyConnection;
+use crate::SourceError;
+
+pub(super) fn catalog(connection: &ReadOnlyConnection) -> Result<Catalog, SourceError> {
+    let sqlite = &connection.sqlite;
+    let explain = |error| connection.explain(error);
+    let listing = "SELECT s.name, l.type, l.wr FROM sqlite_schema s \
+        JOIN pragma_table_list l ON l.name = s.name AND l.schema = ?1 \
+        WHERE s.type IN ('table', 'view') ORDER BY s.rowid";
+    let listed = all(sqlite, listing, "main", |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)));
+    let listed: Vec<(String, String, bool)> = listed.map_err(explain)?;
+
+    let (mut tables, mut left_out) = (Vec::new(), Vec::new());
+    for (name, kind, without_row_id) in listed {
+        if kind == "shadow" || name.starts_with("sqlite_") {
+            left_out.push(name);
+            continue;
+        }
+        let (is_view, has_row_id) = (kind == "view", kind != "view" && !without_row_id);
+        let mut table = Table { name, is_view, has_row_id, ..Table::default() };
+        match describe(sqlite, &mut table).map_err(explain) {
+            Ok(()) => tables.push(table),
+            // A broken view, or a virtual table of a module that we lack.
+            Err(SourceError::Query(_)) => left_out.push(table.name),
+            Err(error) => return Err(error),
+        }
+    }
+    if tables.is_empty() {
+        return Err(SourceError::Empty(connection.path.display().to_string()));
+    }
+    let mut relationships = Vec::new();
+    for child in 0..tables.len() {
+        relationships.extend(references(sqlite, &tables, child).map_err(explain)?);
+    }
+    Ok(Catalog { dialect: Dialect::Sqlite, tables, relationships, left_out })
+}
+
+fn describe(sqlite: &Connection, table: &mut Table) -> rusqlite::Result<()> {
+    let listing =
+        r#"SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?1) WHERE hidden <> 1"#;
+    let columns = all(sqlite, listing, &table.name, |row| {
+        let (declared_type, not_null, key_place): (String, bool, i64) =
+            (row.get(1)?, row.get(2)?, row.get(3)?);
+        let (kind, nullable) = (kind_of(&declared_type), !not_null && key_place == 0);
+        Ok((Column { name: row.get(0)?, declared_type, kind, nullable }, key_place))
+    })?;
+    table.primary_key = (0..columns.len()).filter(|at| columns[*at].1 > 0).collect();
+    table.primary_key.sort_by_key(|at| columns[*at].1);
+    table.columns = columns.into_iter().map(|(column, _)| column).collect();
+
+    let listing = r#"SELECT name FROM pragma_index_list(?1) WHERE "unique" AND NOT partial AND origin <> 'pk'"#;
+    for index in all(sqlite, listing, &table.name, |row| row.get::<_, String>(0))? {
+        let listing = "SELECT name FROM pragma_index_info(?1)";
+        let names = all(sqlite, listing, &index, |row| row.get::<_, Option<String>>(0))?;
+        // An index on an expression has no name there, and is no key to us.
+        let key: Option<Vec<usize>> =
+            names.into_iter().map(|name| table.column_named(&name?)).collect();
+        table.unique_keys.extend(key);
+    }
+    Ok(())
+}
+
+/// SQLite lets a key refer to a table or a column that does not exist. Those are dropped.
+fn references(
+    sqlite: &Connection,
+    tables: &[Table],
+    child: usize,
+) -> rusqlite::Result<Vec<Relationship>> {
+    let listing = r#"SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?1) ORDER BY id DESC, seq"#;
+    let pairs: Vec<(i64, String, String, Option<String>)> =
+        all(sqlite, listing, &tables[child].name, |row| {
+            Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?))
+        })?;
+    let mut relationships = Vec::new();
+    for key in pairs.chunk_by(|one, other| one.0 == other.0) {
+        let Some(parent) = tables.iter().position(|it| it.name.eq_ignore_ascii_case(&key[0].1))
+        else {
+            continue;
+        };
+        let columns = key.iter().enumerate().map(|(place, (_, _, from, to))| {
+            let target = match to {
+                Some(name) => tables[parent].column_named(name),
+                None => tables[parent].primary_key.get(place).copied(),
+            };
+            Some((tables[child].column_named(from)?, target?))
+        });
+        let Some(columns) = columns.collect() else { continue };
+        let relationship = Relationship { child, parent, columns, declared: true };
+        if !relationships.contains(&relationship) {
+            relationships.push(relationship);
+        }
+    }
+    Ok(relationships)
+}
+
+fn all<T>(
+    sqlite: &Connection,
+    sql: &str,
+    argument: &str,
+    read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    sqlite.prepare_cached(sql)?.query_map([argument], read)?.collect()
+}
+
+/// SQLite's rules of affinity, after the names that people give to dates and truth values.
+pub(super) fn kind_of(declared_type: &str) -> Kind {
+    const FAMILIES: [(&[&str], Kind); 8] = [
+        (&["DATETIME", "TIMESTAMP"], Kind::Timestamp),
+        (&["DATE"], Kind::Date),
+        (&["BOOL"], Kind::Boolean),
+        (&["INT"], Kind::Integer),
+        (&["CHAR", "CLOB", "TEXT", "STRING"], Kind::Text),
+        (&["BLOB", "BINARY"], Kind::Binary),
+        (&["REAL", "FLOA", "DOUB"], Kind::Real),
+        (&["NUM", "DEC", "MONEY"], Kind::Decimal),
+    ];
+    let name = declared_type.to_ascii_uppercase();
+    let family = FAMILIES.iter().find(|(parts, _)| parts.iter().any(|part| name.contains(part)));
+    family.map_or(Kind::Unknown, |(_, kind)| *kind)
+}

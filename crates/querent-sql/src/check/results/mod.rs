@@ -1,0 +1,18 @@
+//! Checks on what a query makes of its rows.
+
+mod first_rows;
+mod integer_division;
+mod misplaced_aggregate;
+mod not_in_null;
+mod nulls_sort_first;
+mod tie_at_limit;
+mod ungrouped_column;
+
+pub(super) const CHECKS: &[super::Check] = &[
+    misplaced_aggregate::check,
+    ungrouped_column::check,
+    integer_division::check,
+    not_in_null::check,
+    nulls_sort_first::check,
+    tie_at_limit::check,
+];

@@ -1,0 +1,131 @@
+//! Conditions that no row can meet at once.
+
+use sqlparser::ast::{BinaryOperator, Expr};
+
+use crate::bind::{Clause, Literal};
+use crate::check::Finding;
+use crate::check::comparison::{Comparison, Operator};
+use crate::check::context::Context;
+use crate::check::intent::both_as_either;
+use crate::syntax::{self, address, unnested};
+use crate::{dates, words};
+
+const CODE: &str = "contradiction";
+
+pub(super) fn check(cx: &Context<'_>) {
+    for comparison in
+        cx.comparisons.iter().filter(|it| it.operator == Operator::Between && !it.negated)
+    {
+        let [(low, from), (high, to)] = &comparison.operands[..] else { continue };
+        if is_above(from, to) {
+            let finding = Finding::error(
+                CODE,
+                format!("nothing lies between {low} and {high}, since the bounds are reversed"),
+            );
+            let mend = cx
+                .mend()
+                .replace(low, &high.to_string())
+                .and_then(|it| it.replace(high, &low.to_string()));
+            cx.report(
+                finding.hint(format!("write BETWEEN {high} AND {low}")),
+                comparison.expr,
+                mend,
+            );
+        }
+    }
+    for scope in cx.understood_scopes() {
+        let mut seen: Vec<usize> = Vec::new();
+        for (clause, expr) in &scope.expressions {
+            if !matches!(expr, Expr::BinaryOp { op: BinaryOperator::And, .. })
+                || seen.contains(&address(*expr))
+            {
+                continue;
+            }
+            seen.extend(
+                syntax::descendants_until(expr, |it| {
+                    !matches!(unnested(it), Expr::BinaryOp { op: BinaryOperator::And, .. })
+                })
+                .into_iter()
+                .map(address),
+            );
+            let compared = |part: &Expr| {
+                cx.comparisons.iter().find(|it| address(it.expr) == address(unnested(part)))
+            };
+            let parts: Vec<&Comparison<'_>> = syntax::conjuncts(Some(expr))
+                .into_iter()
+                .filter_map(compared)
+                .filter(|it| !it.negated)
+                .collect();
+            let pairs = parts
+                .iter()
+                .enumerate()
+                .flat_map(|(at, one)| parts[at + 1..].iter().map(move |other| (*one, *other)));
+            if let Some((one, other)) = pairs
+                .take(2000)
+                .find(|(one, other)| excludes(one, other) && cx.same(one.subject, other.subject))
+            {
+                report(cx, *clause, one, other);
+            }
+        }
+    }
+}
+
+/// Other text is left alone, since its order is the collation's.
+fn is_above(one: &Literal, other: &Literal) -> bool {
+    let is_date = |text: &str| dates::readings(text).iter().any(|it| it.1.is_iso());
+    match (one, other) {
+        (Literal::Number(one), Literal::Number(other)) => one > other,
+        (Literal::Text(one), Literal::Text(other)) => is_date(one) && is_date(other) && one > other,
+        _ => false,
+    }
+}
+
+fn excludes(one: &Comparison<'_>, other: &Comparison<'_>) -> bool {
+    use Operator::{Above, AtLeast, AtMost, Below, Between, Equals};
+    if (one.operator, other.operator) == (Equals, Equals) {
+        let is_equal = |a: &Literal, b: &Literal| {
+            words::fold(&a.text()) == words::fold(&b.text())
+                || (a.number().is_some() && a.number() == b.number())
+        };
+        return !one.operands.iter().any(|a| other.operands.iter().any(|b| is_equal(&a.1, &b.1)));
+    }
+    let is_single = |it: &Comparison<'_>| it.operator != Equals || it.operands.len() == 1;
+    let lies_above = |low: &Comparison<'_>, high: &Comparison<'_>| {
+        let (floor, ceiling) = (&low.operands[0].1, &high.operands[high.operands.len() - 1].1);
+        let is_strict = low.operator == Above || high.operator == Below;
+        matches!(low.operator, Above | AtLeast | Between | Equals)
+            && matches!(high.operator, Below | AtMost | Between | Equals)
+            && (is_above(floor, ceiling) || (is_strict && floor == ceiling))
+    };
+    is_single(one) && is_single(other) && (lies_above(one, other) || lies_above(other, one))
+}
+
+fn report<'a>(cx: &Context<'a>, clause: Clause, one: &Comparison<'a>, other: &Comparison<'a>) {
+    let scope = &cx.scopes[one.scope];
+    let message =
+        format!("no row can have both {} and {}", cx.quote(one.expr), cx.quote(other.expr));
+    let is_filter = |it: &Comparison<'a>| {
+        scope.filters().iter().any(|filter| address(*filter) == address(it.expr))
+    };
+    let is_plain = clause == Clause::Where && is_filter(one) && is_filter(other);
+    let wants_both = cx.asks(&["both"]);
+    let wants_either = !wants_both
+        && cx.asks(&["or", "either", "combined", "together", "altogether", "each", "per"]);
+    let conditions = [one.expr.to_string(), other.expr.to_string()];
+    let (hint, mend) = if wants_both {
+        (
+            "find the rows for each on its own, and keep what they have in common",
+            both_as_either::requiring_each(cx, scope, &[one.expr, other.expr], &conditions),
+        )
+    } else if wants_either {
+        (
+            "use OR",
+            cx.mend()
+                .remove(other.expr)
+                .replace(one.expr, &format!("({})", conditions.join(" OR "))),
+        )
+    } else {
+        ("use OR for rows with either, or INTERSECT for things that have both", None)
+    };
+    cx.report(Finding::error(CODE, message).hint(hint), other.expr, mend.filter(|_| is_plain));
+}

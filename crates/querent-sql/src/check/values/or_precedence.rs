@@ -1,0 +1,53 @@
+//! `a AND x = 1 OR x = 2`, where AND binds first and so `a` does not apply to the second value.
+
+use sqlparser::ast::{BinaryOperator, Expr};
+
+use crate::check::Finding;
+use crate::check::context::Context;
+use crate::syntax::{self, address};
+
+pub(super) fn check(cx: &Context<'_>) {
+    for scope in cx.understood_scopes() {
+        if let Some(condition) = &scope.select.selection {
+            check_condition(cx, scope, condition);
+        }
+    }
+}
+
+fn check_condition<'a>(
+    cx: &Context<'a>,
+    scope: &crate::bind::Scope<'a>,
+    condition: &'a Expr,
+) -> Option<()> {
+    let arms = syntax::chain(condition, &BinaryOperator::Or);
+    let is_bare_and = |it: &&Expr| matches!(it, Expr::BinaryOp { op: BinaryOperator::And, .. });
+    let at = crate::mend::paths::sole((0..arms.len()).filter(|it| is_bare_and(&arms[*it])))
+        .filter(|it| arms.len() > 1 && (*it == 0 || *it == arms.len() - 1))?;
+    let mut shared = syntax::conjuncts(Some(arms[at]));
+    let neighbour = if at == 0 { shared.pop()? } else { shared.remove(0) };
+    let mut choices = arms.clone();
+    choices[at] = neighbour;
+
+    let subject = |expr: &Expr| {
+        cx.comparisons.iter().find(|it| address(it.expr) == address(expr)).map(|it| it.subject)
+    };
+    let first = subject(choices[0])?;
+    let is_about_first = |expr: &&Expr| subject(expr).is_some_and(|it| cx.same(it, first));
+    if !choices.iter().all(is_about_first) || shared.iter().any(is_about_first) {
+        return None;
+    }
+    let (shared, choices) =
+        (syntax::joined(shared, " AND "), format!("({})", syntax::joined(choices, " OR ")));
+    let escapes = [format!("({condition})"), format!("CASE WHEN {shared} THEN 0 ELSE 1 END = 1")];
+    cx.any_row("or-precedence", scope, &cx.source_rows_without(scope, &[condition], &escapes))
+        .filter(|it| *it)?;
+    let sql =
+        if at == 0 { format!("{shared} AND {choices}") } else { format!("{choices} AND {shared}") };
+    let message = format!("AND binds before OR, so {shared} applies to only one of the choices");
+    cx.report(
+        Finding::warning("or-precedence", message).hint(format!("write {choices}")),
+        condition,
+        cx.mend().replace(condition, &sql),
+    );
+    Some(())
+}

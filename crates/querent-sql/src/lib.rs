@@ -1,0 +1,26 @@
+//! Everything Querent knows about SQL, with no I/O: the catalog, the guard and the checker.
+//!
+//! This crate is internal to Querent, and its API may change in any release.
+
+mod bind;
+pub mod catalog;
+pub mod check;
+pub mod dates;
+mod dialect;
+pub mod guard;
+pub mod matching;
+mod mend;
+pub mod profile;
+pub mod question;
+pub mod relationships;
+mod script;
+mod span;
+mod synonyms;
+mod syntax;
+mod value;
+pub mod words;
+
+pub use dialect::Dialect;
+pub use script::statements;
+pub use span::Span;
+pub use value::Value;

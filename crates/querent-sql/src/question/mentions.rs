@@ -1,0 +1,176 @@
+//! The stored values that a question names, however loosely it spells them.
+
+use std::ops::Range;
+
+use super::Word;
+use crate::catalog::{Catalog, ColumnId};
+use crate::profile::{ColumnProfile, StoredValue};
+use crate::{synonyms, words};
+
+const MAX_WORDS: usize = 8;
+/// Longer questions are read only this far, since each run of words is looked up in each column.
+const MAX_QUESTION_WORDS: usize = 120;
+const TYPO_LIKENESS: f64 = 0.82;
+
+#[derive(Clone, Debug)]
+pub struct Mention {
+    /// As the question has it.
+    pub words: String,
+    /// Every column that holds it, with its spelling there.
+    pub places: Vec<(ColumnId, String)>,
+    /// False where it may be a chance likeness: a common word, a typo, a part of the value.
+    pub certain: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Closeness {
+    Same,
+    Synonym,
+    Inflected,
+    Part,
+    Typo,
+}
+
+const COMMON_WORDS: &str = "a about after all also an and any are as at average be been before best \
+    between both but by can count did different do does each every find first for from get give \
+    greater had has have highest how i id if in is it its largest last least less list lowest many \
+    maximum me minimum more most much my name never new no none not now number of on once one only \
+    or order other our out over per please return same show so some sum tell than that the their \
+    them there these they this those three time to top total two under up us use was we were what \
+    when where which who whose why will with without year yes you your";
+
+pub(super) fn find(text: &str, all: &[Word], catalog: &Catalog) -> Vec<Mention> {
+    let all = &all[..all.len().min(MAX_QUESTION_WORDS)];
+    let columns: Vec<(ColumnId, &ColumnProfile)> = catalog
+        .all_columns()
+        .filter_map(|id| Some((id, catalog.profile(id)?)))
+        .filter(|(_, it)| !it.values.is_empty() && it.date_format.is_none())
+        .collect();
+    let schema_words: std::collections::HashSet<String> = catalog
+        .tables
+        .iter()
+        .flat_map(|table| table.columns.iter().map(|it| &it.name).chain([&table.name]))
+        .flat_map(|name| words::stems(name))
+        .collect();
+    let is_common = |word: &Word| {
+        let stem = words::singular(&word.lower);
+        COMMON_WORDS.split(' ').any(|it| it == word.lower || it == stem)
+    };
+    let common: Vec<bool> = all.iter().map(is_common).collect();
+    let plain: Vec<bool> = (0..all.len())
+        .map(|at| common[at] || schema_words.contains(&words::singular(&all[at].lower)))
+        .collect();
+
+    let mut found: Vec<(Range<usize>, Closeness, Mention)> = Vec::new();
+    for start in 0..all.len() {
+        for end in start + 1..=all.len().min(start + MAX_WORDS) {
+            let place = all[start].start..all[end - 1].end;
+            let written = &text[place.clone()];
+            let quoted = text[..place.start].ends_with(['\'', '"', '‘', '“'])
+                && text[place.end..].starts_with(['\'', '"', '’', '”']);
+            let capitalised = start > 0
+                && written.starts_with(char::is_uppercase)
+                && !text[..place.start].trim_end().ends_with(['.', '?', '!']);
+            let is_plain = plain[start..end].iter().all(|it| *it);
+            let is_shouted = written.len() > 1 && !written.contains(char::is_lowercase);
+            let is_common = common[start..end].iter().all(|it| *it) && !is_shouted;
+            let is_number = !written.contains(char::is_alphabetic);
+            if !quoted
+                && (is_number || is_common || (is_plain && !capitalised) || written.len() < 2)
+            {
+                continue;
+            }
+            let loosely = !plain[start] && !plain[end - 1];
+            if let Some((closeness, places)) = best_places(&columns, written, loosely) {
+                let is_category = places
+                    .iter()
+                    .any(|(id, _)| catalog.profile(*id).is_some_and(|it| it.distinct <= 50));
+                let stands_out = quoted || (!is_plain && (capitalised || is_category));
+                let certain = closeness <= Closeness::Synonym && stands_out;
+                found.push((
+                    start..end,
+                    closeness,
+                    Mention { words: written.to_owned(), places, certain },
+                ));
+            }
+        }
+    }
+
+    // Of overlapping readings, the longer wins, unless it is a typo around an exact one.
+    let overlap = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
+    found.sort_by_key(|(at, closeness, _)| {
+        (
+            std::cmp::Reverse(at.len() * 2 - usize::from(*closeness == Closeness::Typo) * 3 / 2),
+            *closeness,
+        )
+    });
+    let mut kept: Vec<(Range<usize>, Mention)> = Vec::new();
+    for (at, closeness, mention) in &found {
+        let repeats_exact = *closeness == Closeness::Typo
+            && found
+                .iter()
+                .any(|(_, it, other)| *it < Closeness::Typo && other.places == mention.places);
+        if !repeats_exact && !kept.iter().any(|(other, _)| overlap(at, other)) {
+            kept.push((at.clone(), mention.clone()));
+        }
+    }
+    kept.sort_by_key(|(at, _)| at.start);
+    kept.into_iter().map(|(_, mention)| mention).collect()
+}
+
+fn best_places(
+    columns: &[(ColumnId, &ColumnProfile)],
+    written: &str,
+    loosely: bool,
+) -> Option<(Closeness, Vec<(ColumnId, String)>)> {
+    let folded = words::fold(written.strip_suffix("'s").unwrap_or(written));
+    let inflections = [words::singular(&folded), words::plural(&folded)];
+    let mut matches: Vec<(Closeness, ColumnId, &StoredValue)> = Vec::new();
+    for &(id, column) in columns {
+        let first = |spelling: &str| column.spellings(spelling).iter().max_by_key(|it| it.rows);
+        let is_credible = |it: &&&str| {
+            it.len() > 2
+                || column.distinct <= 4
+                || column.values.iter().take(20).all(|it| it.folded.len() <= 3)
+        };
+        let synonym = || synonyms::of(&folded).iter().filter(is_credible).find_map(|it| first(it));
+        let found = first(&folded)
+            .map(|it| (Closeness::Same, it))
+            .or_else(|| synonym().map(|it| (Closeness::Synonym, it)))
+            .or_else(|| {
+                inflections.iter().find_map(|it| first(it)).map(|it| (Closeness::Inflected, it))
+            })
+            .or_else(|| loose_match(column, &folded).filter(|_| loosely));
+        matches.extend(found.map(|(closeness, value)| (closeness, id, value)));
+    }
+    let best = matches.iter().map(|it| it.0).min()?;
+    // A country may be spelled out in one table and a code in another.
+    let close = matches.into_iter().filter(|it| it.0 <= best.max(Closeness::Synonym));
+    Some((best, close.map(|(_, id, value)| (id, value.text.clone())).collect()))
+}
+
+fn loose_match<'a>(
+    column: &'a ColumnProfile,
+    folded: &str,
+) -> Option<(Closeness, &'a StoredValue)> {
+    if folded.chars().count() < 5 {
+        return None;
+    }
+    let first_part = |value: &&StoredValue| {
+        value
+            .text
+            .split(['/', '&', ',', '('])
+            .next()
+            .is_some_and(|part| words::fold(part) == folded)
+    };
+    let part = column.starting_with(folded).iter().find(first_part).map(|it| (Closeness::Part, it));
+    part.or_else(|| {
+        // Typos seldom touch the first letters, which keeps the search short.
+        let alike = column.starting_with(&folded[..folded.ceil_char_boundary(2)]).iter();
+        let scored = alike
+            .filter(|it| it.folded.len().abs_diff(folded.len()) <= 2)
+            .map(|it| (words::likeness(&it.folded, folded), it));
+        let best = scored.filter(|it| it.0 >= TYPO_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((Closeness::Typo, best.1))
+    })
+}

@@ -1,0 +1,160 @@
+//! What a program can read in a question: its periods, its numbers and the values that it names.
+//!
+//! The rules are English. In another language less is found, and so less is checked.
+
+mod mentions;
+mod numbers;
+mod periods;
+
+use jiff::ZonedDateTime;
+
+pub use mentions::Mention;
+pub use numbers::Number;
+pub use periods::Period;
+
+use crate::catalog::Catalog;
+use crate::words;
+
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub text: String,
+    pub now: ZonedDateTime,
+    pub periods: Vec<Period>,
+    /// Those outside the periods.
+    pub numbers: Vec<Number>,
+    pub mentions: Vec<Mention>,
+    /// Its words in lower case, with a space before and after each.
+    spaced: String,
+    stems: Vec<String>,
+    folded: String,
+}
+
+/// A word or a number, and where it stands.
+#[derive(Clone, Debug)]
+struct Word {
+    lower: String,
+    start: usize,
+    end: usize,
+}
+
+impl Question {
+    pub fn read(text: &str, now: ZonedDateTime, catalog: &Catalog) -> Self {
+        let all = split(text);
+        let periods = periods::find(text, &all, now.date());
+        let in_period = |word: &Word| periods.iter().any(|it| it.place.contains(&word.start));
+        let rest: Vec<Word> = all.iter().filter(|word| !in_period(word)).cloned().collect();
+        Self {
+            text: text.to_owned(),
+            now,
+            numbers: numbers::find(&rest),
+            mentions: mentions::find(text, &all, catalog),
+            periods,
+            spaced: all.iter().fold(" ".to_owned(), |spaced, word| spaced + &word.lower + " "),
+            stems: words::stems(text),
+            folded: words::fold(text),
+        }
+    }
+
+    /// Whether it has one of these lower-case phrases, as whole words.
+    pub fn says(&self, phrases: &[&str]) -> bool {
+        self.position_of(phrases).is_some()
+    }
+
+    /// How many words come before the first of these phrases.
+    pub fn position_of(&self, phrases: &[&str]) -> Option<usize> {
+        let start = phrases.iter().filter_map(|it| self.spaced.find(&format!(" {it} "))).min()?;
+        Some(self.spaced[..start].matches(' ').count())
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.spaced.split_whitespace()
+    }
+
+    /// Whether it has this word, in the singular or the plural.
+    pub fn has_stem(&self, stem: &str) -> bool {
+        self.stems.iter().any(|it| it == stem)
+    }
+
+    /// Whether it has every word of a table's or a column's name, apart or run together.
+    pub fn names(&self, name: &str) -> bool {
+        let stems = words::stems(name);
+        let joined = stems.concat();
+        (!stems.is_empty() && stems.iter().all(|stem| self.has_stem(stem)))
+            || self.stems.windows(2).any(|pair| pair.concat() == joined)
+            || self.has_stem(&joined)
+    }
+
+    /// Whether it asks for the number of the things that a table holds.
+    pub fn counts(&self, table: &str) -> bool {
+        const ENDS_THE_NOUN: [&str; 24] = [
+            "of", "in", "that", "who", "which", "with", "for", "per", "by", "from", "on", "and",
+            "are", "is", "do", "doe", "did", "have", "ha", "were", "wa", "each", "at", "to",
+        ];
+        let name = words::stems(table);
+        let leads = |pair: &[String]| {
+            matches!(
+                [pair[0].as_str(), pair[1].as_str()],
+                ["how", "many"] | ["number" | "count", "of"]
+            )
+        };
+        (2..self.stems.len()).filter(|at| leads(&self.stems[at - 2..*at])).any(|at| {
+            let phrase = self.stems[at..]
+                .iter()
+                .take(4)
+                .take_while(|it| !ENDS_THE_NOUN.contains(&it.as_str()));
+            let phrase: Vec<&str> = phrase.map(String::as_str).collect();
+            (1..=phrase.len())
+                .any(|end| (0..end).any(|start| phrase[start..end].concat() == name.concat()))
+        })
+    }
+
+    /// Whether the text occurs in it, case and punctuation aside.
+    pub fn spells(&self, text: &str) -> bool {
+        self.folded.contains(&words::fold(text))
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.says(&[
+            "not", "no", "never", "without", "nobody", "nothing", "none", "neither", "dont",
+            "doesnt", "didnt", "havent", "hasnt", "isnt", "arent", "wasnt", "werent",
+        ])
+    }
+
+    /// Whether its answer may depend on today's date.
+    pub fn concerns_time(&self) -> bool {
+        self.periods.iter().any(|it| it.relative)
+            || self.says(&[
+                "now", "today", "ago", "recent", "recently", "lately", "so far", "overdue",
+                "upcoming", "expired", "how old", "how long", "since", "yet", "this", "next",
+            ])
+            || !self.text.is_ascii()
+    }
+}
+
+/// Keeps 1,200.50 and 2025-01-31 whole, and drops the apostrophe of "don't".
+fn split(text: &str) -> Vec<Word> {
+    let characters: Vec<(usize, char)> = text.char_indices().collect();
+    let mut words: Vec<Word> = Vec::new();
+    let mut in_word = false;
+    for (at, &(start, current)) in characters.iter().enumerate() {
+        let between = |test: fn(char) -> bool| {
+            at > 0
+                && test(characters[at - 1].1)
+                && characters.get(at + 1).is_some_and(|it| test(it.1))
+        };
+        if matches!(current, '\'' | '’') && between(char::is_alphabetic) {
+            continue;
+        }
+        let belongs = current.is_alphanumeric()
+            || (matches!(current, '.' | ',' | '-' | '/') && between(|c| c.is_ascii_digit()));
+        if belongs && !in_word {
+            words.push(Word { lower: String::new(), start, end: start });
+        }
+        in_word = belongs;
+        if let Some(word) = words.last_mut().filter(|_| belongs) {
+            word.lower.extend(current.to_lowercase());
+            word.end = start + current.len_utf8();
+        }
+    }
+    words
+}

@@ -1,0 +1,161 @@
+//! Guesses at the keys that a database does not declare. The data then confirms or refutes each.
+
+use std::collections::HashMap;
+
+use crate::catalog::{Catalog, ColumnId, Kind, Relationship};
+use crate::words;
+
+/// So many of a column's distinct values are looked for in the parent.
+const VALUES_TRIED: usize = 1000;
+/// Real data has orphans.
+const LEAST_OVERLAP: f64 = 0.9;
+/// Fewer shared text values than this could be chance.
+const LEAST_SHARED_VALUES: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guess {
+    pub child: ColumnId,
+    pub parent: ColumnId,
+}
+
+impl Guess {
+    /// Counts the child's values, and those of them that the parent has.
+    pub fn probe(self, catalog: &Catalog) -> String {
+        let dialect = catalog.dialect;
+        let spelled = |id: ColumnId| {
+            (catalog.tables[id.table].spelled(dialect), dialect.spell(&catalog.column(id).name))
+        };
+        let ((child, reference), (parent, key)) = (spelled(self.child), spelled(self.parent));
+        let values =
+            format!("DISTINCT {reference} AS v FROM {child} WHERE {reference} IS NOT NULL");
+        format!(
+            "SELECT COUNT(*), SUM(CASE WHEN c.v IN (SELECT {key} FROM {parent}) THEN 1 ELSE 0 END) FROM ({}) c",
+            dialect.select_first(VALUES_TRIED, &values)
+        )
+    }
+
+    pub fn is_confirmed_by(values: f64, found: f64) -> bool {
+        values > 0.0 && found >= LEAST_OVERLAP * values
+    }
+
+    pub fn relationship(self) -> Relationship {
+        let columns = vec![(self.child.column, self.parent.column)];
+        Relationship {
+            child: self.child.table,
+            parent: self.parent.table,
+            columns,
+            declared: false,
+        }
+    }
+}
+
+/// At most one guess for each column that declares no reference.
+pub fn guesses(catalog: &Catalog) -> Vec<Guess> {
+    let keys = candidate_keys(catalog);
+    let mut by_name: HashMap<String, Vec<ColumnId>> = HashMap::new();
+    for &key in &keys {
+        for name in reference_names(catalog, key) {
+            by_name.entry(name).or_default().push(key);
+        }
+    }
+    let is_text = |id: &ColumnId| {
+        catalog.profile(*id).is_some_and(|it| it.values.len() >= LEAST_SHARED_VALUES)
+    };
+    let text_keys: Vec<ColumnId> = keys.iter().copied().filter(is_text).collect();
+
+    let mut guesses: Vec<Guess> = Vec::new();
+    for child in catalog.all_columns() {
+        if catalog.tables[child.table].is_view || catalog.parents_of(child).next().is_some() {
+            continue;
+        }
+        let parent = named_parent(catalog, &by_name, child)
+            .or_else(|| overlapping_parent(catalog, &text_keys, child));
+        let is_reversed = |parent: &ColumnId| {
+            catalog.parents_of(*parent).any(|it| it == child)
+                || guesses.contains(&Guess { child: *parent, parent: child })
+        };
+        guesses.extend(parent.filter(|it| !is_reversed(it)).map(|parent| Guess { child, parent }));
+    }
+    guesses
+}
+
+fn candidate_keys(catalog: &Catalog) -> Vec<ColumnId> {
+    let is_key = |id: &ColumnId| {
+        let table = &catalog.tables[id.table];
+        let name = &catalog.column(*id).name;
+        let looks_like_one = words::names_an_id(name) || name.to_lowercase().ends_with("code");
+        let is_unique = catalog
+            .profile(*id)
+            .is_some_and(|it| it.unique || table.unique_keys.contains(&vec![id.column]));
+        !table.is_view && (table.primary_key == [id.column] || (is_unique && looks_like_one))
+    };
+    catalog.all_columns().filter(is_key).collect()
+}
+
+/// What a column that refers to this key would be called, with its words run together.
+fn reference_names(catalog: &Catalog, key: ColumnId) -> Vec<String> {
+    let table = &catalog.tables[key.table];
+    let entity = words::stems(&table.name).concat();
+    let own = words::stems(&catalog.column(key).name).concat();
+    if matches!(own.as_str(), "id" | "key" | "pk" | "code" | "uid" | "uuid" | "no" | "number") {
+        let last_word = words::stems(&table.name).pop().unwrap_or_default();
+        let mut names = vec![format!("{entity}{own}"), format!("{last_word}{own}"), entity];
+        names.dedup();
+        return names;
+    }
+    // A unique `customer_id` in a table of profiles is itself a reference.
+    let is_first =
+        table.primary_key == [key.column] || (table.primary_key.is_empty() && key.column == 0);
+    if is_first && catalog.parents_of(key).next().is_none() {
+        vec![own, entity]
+    } else {
+        Vec::new()
+    }
+}
+
+fn named_parent(
+    catalog: &Catalog,
+    by_name: &HashMap<String, Vec<ColumnId>>,
+    child: ColumnId,
+) -> Option<ColumnId> {
+    let stems = words::stems(&catalog.column(child).name);
+    let is_number = |id: ColumnId| catalog.profile(id).is_some_and(|it| it.number_range.is_some());
+    let named_after_its_table = |key: &ColumnId| {
+        stems.concat().contains(&words::stems(&catalog.tables[key.table].name).concat())
+    };
+    if named_after_its_table(&child) && catalog.tables[child.table].primary_key == [child.column] {
+        return None;
+    }
+    // `billing_address_id` is tried whole, then as `address_id`.
+    (0..stems.len().saturating_sub(1).max(1)).find_map(|skipped| {
+        let keys = by_name.get(&stems.get(skipped..)?.concat())?.iter().copied();
+        let fits = |key: &ColumnId| {
+            *key != child
+                && (key.table != child.table || skipped > 0)
+                && is_number(*key) == is_number(child)
+        };
+        let mut keys: Vec<ColumnId> = keys.filter(fits).collect();
+        if keys.len() > 1 {
+            keys.retain(named_after_its_table);
+        }
+        (keys.len() == 1).then(|| keys[0])
+    })
+}
+
+/// Text codes are distinctive enough to be matched by their values alone. Numbers are not.
+fn overlapping_parent(catalog: &Catalog, keys: &[ColumnId], child: ColumnId) -> Option<ColumnId> {
+    let profile = catalog.profile(child)?;
+    let is_code = profile.stored_kind == Kind::Text
+        && !profile.numbers_as_text
+        && profile.date_format.is_none();
+    if !is_code || profile.unique || profile.values.len() < LEAST_SHARED_VALUES {
+        return None;
+    }
+    let covers = |key: &&ColumnId| {
+        let holds = |text: &str| catalog.profile(**key).is_some_and(|it| it.holds(text));
+        key.table != child.table
+            && profile.values.iter().take(LEAST_SHARED_VALUES).all(|it| holds(&it.text))
+    };
+    let mut parents = keys.iter().filter(covers);
+    parents.next().copied().filter(|_| parents.next().is_none())
+}

@@ -1,0 +1,113 @@
+//! `querent doctor`. It downloads nothing.
+
+use querent_agent::{
+    CancellationToken, Error, Querent, capabilities, format_size, sqlite_version, words,
+};
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::exit::{Exit, Failure};
+use crate::input;
+use crate::output::{self, Format, one_line, progress::Display};
+
+#[derive(Serialize)]
+struct Diagnosis {
+    name: &'static str,
+    ok: bool,
+    detail: String,
+}
+
+pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Failure> {
+    let querent = Querent::new(config.settings.clone());
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let outcomes = [
+        (
+            "version",
+            Ok(format!("Querent {}, SQLite {}", env!("CARGO_PKG_VERSION"), sqlite_version())),
+        ),
+        (
+            "settings",
+            Ok(config
+                .file
+                .as_ref()
+                .map_or("no config file".to_owned(), |it| it.display().to_string())),
+        ),
+        (
+            "processor",
+            Ok(format!("{}; {}", words::counted(cores as u64, "core"), capabilities().join(", "))),
+        ),
+        ("cache", cache(config)),
+        ("model", model(&querent, cancel).await.map_err(|it| it.to_string())),
+        ("database", database(&querent, config, cancel).await.map_err(|it| it.to_string())),
+    ];
+    if cancel.is_cancelled() {
+        return Err(Error::Cancelled.into());
+    }
+    let checks = outcomes.map(|(name, outcome)| Diagnosis {
+        name,
+        ok: outcome.is_ok(),
+        detail: outcome.unwrap_or_else(|it| it),
+    });
+    let is_well = checks.iter().all(|it| it.ok);
+    if config.format == Format::Json {
+        output::print_json(&serde_json::json!({"ok": is_well, "checks": checks}))?;
+    } else {
+        let line = |it: &Diagnosis| {
+            format!(
+                "{:<5} {:<10} {}\n",
+                if it.ok { "ok" } else { "FAIL" },
+                it.name,
+                one_line(&it.detail)
+            )
+        };
+        output::print(&checks.iter().map(line).collect::<String>())?;
+    }
+    Ok(if is_well { Exit::Done } else { Exit::Failed })
+}
+
+fn cache(config: &Config) -> Result<String, String> {
+    let folder = &config.settings.cache;
+    let probe = || {
+        std::fs::create_dir_all(folder)?;
+        std::io::Write::write_all(&mut tempfile::tempfile_in(folder)?, b"probe")?;
+        fs4::available_space(folder)
+    };
+    match probe() {
+        Ok(free) => Ok(format!("{}, with {} free", folder.display(), format_size(free))),
+        Err(error) => Err(format!(
+            "cannot write in {}: {}. Choose another --cache",
+            folder.display(),
+            input::cause(&error)
+        )),
+    }
+}
+
+async fn model(querent: &Querent, cancel: &CancellationToken) -> Result<String, Error> {
+    let (models, choice) = (querent.models(), &querent.settings().model.choice);
+    let needs_download = choice.name() == "local" || choice.name().starts_with("hf:");
+    if needs_download && models.find(choice).is_none() {
+        return Ok(format!(
+            "{0} is not downloaded yet: the first question fetches it, or `querent model pull {0}`",
+            choice.name()
+        ));
+    }
+    let name = Display::brief().during(async |events| models.greet(events, cancel).await).await?;
+    Ok(format!("{name} replies"))
+}
+
+async fn database(
+    querent: &Querent,
+    config: &Config,
+    cancel: &CancellationToken,
+) -> Result<String, Error> {
+    let Some(source) = &config.db else {
+        return Ok("none is named: give --db to try one".to_owned());
+    };
+    let database = querent.open(source).await?;
+    let tables = querent.table_names(&config.caller, &database, cancel).await?;
+    Ok(format!(
+        "{}, read-only, with {}",
+        database.dialect().product(),
+        words::counted(tables.len() as u64, "table")
+    ))
+}

@@ -1,0 +1,147 @@
+//! Settings, from flags, then the environment, then a TOML file.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, FromArgMatches};
+use etcetera::BaseStrategy;
+use querent_agent::{Caller, HubConfig, Settings, TablePatterns};
+
+use crate::arguments::Options;
+use crate::exit::Failure;
+use crate::input::TextFile;
+use crate::output::Format;
+
+pub struct Config {
+    pub settings: Settings,
+    pub caller: Caller,
+    pub format: Format,
+    pub db: Option<String>,
+    /// The file that was read.
+    pub file: Option<PathBuf>,
+}
+
+impl Config {
+    pub fn resolve(given: Options) -> Result<Self, Failure> {
+        let folders = etcetera::choose_base_strategy().ok();
+        let usual =
+            [given.home.clone(), folders.as_ref().map(|it| it.config_dir().join("querent"))];
+        let file = given.config.clone().or_else(|| {
+            usual.into_iter().flatten().map(|it| it.join("config.toml")).find(|it| it.is_file())
+        });
+        let (stored, stored_key) = file.as_deref().map(read_file).transpose()?.unwrap_or_default();
+        let options = given.or(stored);
+
+        let cache = options.cache.or(folders.map(|it| it.cache_dir().join("querent")));
+        let cache = cache
+            .ok_or_else(|| Failure::usage("there is no home folder for the cache. Give --cache"))?;
+        let mut settings = Settings::new(cache, HubConfig::from_env());
+        set(&mut settings.effort, options.effort);
+        set(&mut settings.repairs, options.repairs.map(usize::from));
+        set(&mut settings.max_rows, options.max_rows.map(|it| it as usize));
+        set(&mut settings.query_timeout, options.timeout);
+        set(&mut settings.profile_budget, options.profile_seconds);
+        set(&mut settings.probe_budget, options.probe_seconds);
+        set(&mut settings.allowed_functions, options.allow_function);
+        settings.now = options.now;
+
+        let model = &mut settings.model;
+        set(&mut model.choice, options.model);
+        set(&mut model.timeout, options.model_timeout);
+        set(&mut model.context_tokens, options.context_tokens.map(|it| it as usize));
+        set(&mut model.prefix_cache_bytes, options.prompt_cache_mb.map(|it| u64::from(it) << 20));
+        model.threads = options.threads.map(usize::from);
+        model.base_url = options.base_url.filter(|it| !it.is_empty());
+        let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.trim().is_empty());
+        let key =
+            variable("QUERENT_API_KEY").or_else(|| variable(model.choice.usual_key_variable()?));
+        model.api_key = key.or(stored_key).map(Into::into);
+
+        let patterns = |list: Option<String>| {
+            list.iter()
+                .flat_map(|it| it.split(','))
+                .filter(|it| !it.trim().is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        let tables = TablePatterns {
+            include: patterns(options.include_tables),
+            exclude: patterns(options.exclude_tables),
+        };
+        let caller = Caller { name: "local".to_owned(), tables };
+        Ok(Self {
+            settings,
+            caller,
+            format: options.format.unwrap_or_default(),
+            db: options.db.filter(|it| !it.is_empty()),
+            file,
+        })
+    }
+
+    pub fn source(&self) -> Result<&str, Failure> {
+        self.db.as_deref().ok_or_else(|| {
+            Failure::usage(
+                "no database is named. Give --db the path of a SQLite file, or try `--db demo`",
+            )
+        })
+    }
+}
+
+fn set<T>(setting: &mut T, given: Option<T>) {
+    if let Some(given) = given {
+        *setting = given;
+    }
+}
+
+/// The file's options and its API key. Each value goes through its flag's own parser.
+fn read_file(path: &Path) -> Result<(Options, Option<String>), Failure> {
+    let faulty = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
+    let text = TextFile::read(path).map_err(|failure| Failure::usage(failure.message))?.text;
+    // The parser's own message quotes the line, which may hold the key.
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let line = error
+            .span()
+            .map_or(1, |it| 1 + text.bytes().take(it.start).filter(|it| *it == b'\n').count());
+        faulty(format!(
+            "line {line} is not TOML ({}). Write each setting as name = \"value\"",
+            error.message().trim()
+        ))
+    })?;
+
+    let parser = Options::augment_args(clap::Command::new("config").no_binary_name(true));
+    let (mut options, mut api_key) = (Options::default(), None);
+    for (key, value) in &table {
+        let (name, mut value) = (key.replace('_', "-"), plain(value));
+        if name == "api-key" {
+            api_key = Some(value);
+            continue;
+        }
+        if name == "config" || parser.get_arguments().all(|it| it.get_long() != Some(&name)) {
+            return Err(faulty(format!(
+                "there is no setting `{key}`. The settings are the options in `querent --help`"
+            )));
+        }
+        if let (Some(rest), Some(home)) = (value.strip_prefix("~/"), std::env::home_dir()) {
+            value = home.join(rest).display().to_string();
+        }
+        let parsed = parser
+            .clone()
+            .try_get_matches_from([format!("--{name}={value}")])
+            .and_then(|it| Options::from_arg_matches(&it));
+        let cause = |error: clap::Error| {
+            std::error::Error::source(&error)
+                .map_or_else(|| "see `querent --help`".to_owned(), ToString::to_string)
+        };
+        options = options.or(parsed.map_err(|error| {
+            faulty(format!("the value of `{key}` is not valid: {}", cause(error)))
+        })?);
+    }
+    Ok((options, api_key))
+}
+
+fn plain(value: &toml::Value) -> String {
+    match value {
+        toml::Value::String(text) => text.clone(),
+        toml::Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
