@@ -38,7 +38,7 @@ pub struct ModelSettings {
     pub timeout: Duration,
     pub retries: u32,
     pub hub: HubConfig,
-    /// Of the embedded model. Each token takes some 190 kB with the 1.7B model.
+    /// The most for the embedded model. Each token in use takes some 190 kB with the 1.7B model.
     pub context_tokens: usize,
     pub threads: Option<usize>,
     pub prefix_cache_bytes: u64,
@@ -53,7 +53,7 @@ impl Settings {
             timeout: Duration::from_secs(120),
             retries: 3,
             hub,
-            context_tokens: 6144,
+            context_tokens: 8192,
             threads: None,
             prefix_cache_bytes: 2 << 30,
         };

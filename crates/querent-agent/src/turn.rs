@@ -1,7 +1,7 @@
 //! The loop: draft, try, tell the model what went wrong, and keep the best attempt.
 
 use querent_models::{Candidate, Model, ModelError};
-use querent_sql::check::{Finding, Inspection, Severity, Subject, UNCHECKED};
+use querent_sql::check::{Finding, Inspection, Severity, Subject};
 use querent_sql::guard::RefusalKind;
 use querent_sql::question::Question;
 
@@ -72,13 +72,13 @@ pub(crate) async fn answer(
         };
         for candidate in &candidates {
             turn.attempt(candidate).await?;
-            if !turn.is_worth_another_draft() {
+            if !turn.is_worth_going_on(false) {
                 break;
             }
         }
         // The embedded model is deterministic, so a repair that repeats a draft is its last word.
         let is_stuck = turn.tried.len() == known && !is_search && turn.is_embedded();
-        if is_stuck || !turn.is_worth_another_draft() {
+        if is_stuck || !turn.is_worth_going_on(true) {
             break;
         }
     }
@@ -171,15 +171,18 @@ impl<'a> Turn<'a> {
         (0..self.tried.len()).min_by_key(|at| self.tried[*at].penalty())
     }
 
-    fn is_worth_another_draft(&self) -> bool {
+    fn is_worth_going_on(&self, is_between_drafts: bool) -> bool {
         let Some(best) = self.best().map(|at| &self.tried[at]) else { return true };
         match &best.outcome {
             Outcome::Refused(refusal) if refusal.kind == RefusalKind::NotReadOnly => {
                 !summary::asks_for_a_change(self.question)
             }
-            Outcome::Ready { .. } => {
-                self.view.settings.effort != Effort::Fast && best.doubts().next().is_some()
+            Outcome::Ready { .. } if self.view.settings.effort == Effort::Fast => false,
+            // Each draft of the embedded model takes seconds, so only an error earns a third.
+            Outcome::Ready { .. } if self.has_searched && is_between_drafts => {
+                best.doubts().any(|it| it.severity == Severity::Error)
             }
+            Outcome::Ready { .. } => best.doubts().next().is_some(),
             _ => true,
         }
     }
@@ -248,7 +251,7 @@ fn confidence(findings: &[Finding], is_embedded: bool) -> Confidence {
         Severity::Warning if !finding.fixed && (is_embedded || !finding.is_for_the_asker) => {
             Confidence::Low
         }
-        Severity::Note if finding.code != UNCHECKED => Confidence::High,
+        Severity::Note if finding.fixed || finding.code == "empty-result" => Confidence::High,
         _ => Confidence::Medium,
     };
     let ceiling = if is_embedded { Confidence::Medium } else { Confidence::High };

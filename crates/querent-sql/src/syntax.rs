@@ -274,10 +274,6 @@ pub(crate) fn parse_expr(dialect: Dialect, text: &str) -> Option<Expr> {
     parse(dialect, text, Parser::parse_expr)
 }
 
-pub(crate) fn parse_query(dialect: Dialect, text: &str) -> Option<Query> {
-    parse(dialect, text, Parser::parse_query).map(|query| *query)
-}
-
 pub(crate) fn parse_from(dialect: Dialect, text: &str) -> Option<Vec<TableWithJoins>> {
     parse(dialect, text, |parser| parser.parse_comma_separated(Parser::parse_table_and_joins))
 }

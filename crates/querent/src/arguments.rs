@@ -147,7 +147,7 @@ options! {
     /// Seconds of silence from the model's server [default: 120]
     #[arg(value_name = "SECONDS", value_parser = some_seconds)]
     model_timeout: Duration = "QUERENT_MODEL_TIMEOUT" in "Model",
-    /// The embedded model's context [default: 6144]
+    /// The most that the embedded model's context may grow to [default: 8192]
     #[arg(value_name = "N", value_parser = value_parser!(u32).range(512..))]
     context_tokens: u32 = "QUERENT_CONTEXT_TOKENS" in "Model",
     /// The embedded model's threads [default: all cores]

@@ -58,7 +58,7 @@ impl Maker<'_> {
     fn filtered(&self, table: usize) -> Option<Example> {
         let column = self.category(table).or_else(|| self.label(table))?;
         let value = self.value(column)?;
-        let hint = value_line(self.catalog, &[(column, value.clone())]);
+        let hint = value_line(self.catalog, column, &value);
         self.example(
             format!("How many {} have the {} {value}?{hint}", self.many(table), self.said(column)),
             &format!(
@@ -218,7 +218,7 @@ impl Maker<'_> {
             ),
             None => ("Count the".to_owned(), "COUNT(*)".to_owned()),
         };
-        let hint = value_line(self.catalog, &[(label, value.clone())]);
+        let hint = value_line(self.catalog, label, &value);
         self.example(
             format!(
                 "{wanted} {} of the {} {value}.{hint}",

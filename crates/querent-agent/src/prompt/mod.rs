@@ -147,7 +147,13 @@ impl Drafting<'_> {
             );
         }
         for mention in question.mentions.iter().take(MOST_MENTIONS) {
-            text += &value_line(catalog, &mention.places[..mention.places.len().min(3)]);
+            let mut places: Vec<_> = mention.places.iter().collect();
+            places.sort_by_cached_key(|(column, _)| unlikelihood(catalog, question, *column));
+            // A small model copies every line that it is given into its WHERE.
+            for (column, value) in places.into_iter().take(if self.model.embedded { 1 } else { 3 })
+            {
+                text += &value_line(catalog, *column, value);
+            }
         }
         if let Some(hint) = self.hint.map(str::trim).filter(|it| !it.is_empty()) {
             let _ = write!(text, "\n-- {}", words::shortened(hint, 2000).replace('\n', "\n-- "));
@@ -156,11 +162,23 @@ impl Drafting<'_> {
     }
 }
 
-fn value_line(catalog: &Catalog, places: &[(ColumnId, String)]) -> String {
-    let equality = |(column, value): &(ColumnId, String)| {
-        format!("{} = {}", schema::qualified(catalog, *column), schema::literal(catalog, value))
-    };
-    format!("\n-- {}", places.iter().map(equality).collect::<Vec<_>>().join(" or "))
+/// Of the columns that hold a value, the question likeliest means one that it names, or whose
+/// table it names, and else the one in which the value is a row's own name.
+fn unlikelihood(catalog: &Catalog, question: &Question, column: ColumnId) -> impl Ord + use<> {
+    let table = &catalog.tables[column.table];
+    let said = |name: &str| words::stems(name).iter().filter(|it| question.hints_at(it)).count();
+    let is_reference = catalog.parents_of(column).next().is_some();
+    let score =
+        2 * said(&catalog.column(column).name) + 2 * usize::from(question.names(&table.name));
+    (
+        std::cmp::Reverse(score),
+        is_reference,
+        catalog.profile(column).map(|it| (it.nulls > 0, it.distinct)),
+    )
+}
+
+fn value_line(catalog: &Catalog, column: ColumnId, value: &str) -> String {
+    format!("\n-- {} has {}", schema::qualified(catalog, column), schema::literal(catalog, value))
 }
 
 fn feedback(tried: &Tried) -> String {

@@ -16,9 +16,11 @@ use super::template::{Template, Tokens, shared_length};
 use super::{EmbeddedConfig, EmbeddedError, Job, backend, beam, runtime_error};
 use crate::{ModelError, ModelInfo, Progress, Reply, Usage};
 
-/// Tokens read between two looks at the cancel flag: under a second on two cores.
-const CHUNK_TOKENS: usize =
-    if cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan")) { 512 } else { 64 };
+const HAS_GPU: bool = cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan"));
+/// Tokens read between two looks at the cancel flag: about a second on two cores.
+const CHUNK_TOKENS: usize = if HAS_GPU { 512 } else { 64 };
+/// Room for a repair or several candidates, so that a context seldom grows twice.
+const SPARE_TOKENS: usize = 1024;
 
 pub(super) fn serve(
     config: &EmbeddedConfig,
@@ -56,10 +58,35 @@ fn load_model(config: &EmbeddedConfig) -> Result<LlamaModel, ModelError> {
         .map_err(|_| unloadable().into())
 }
 
+fn new_context(
+    model: &LlamaModel,
+    tokens: usize,
+    threads: i32,
+) -> Result<LlamaContext<'_>, ModelError> {
+    let attention = match HAS_GPU {
+        true => llama_cpp_sys_2::LLAMA_FLASH_ATTN_TYPE_AUTO,
+        // On a processor, flash attention makes each written token markedly slower.
+        false => llama_cpp_sys_2::LLAMA_FLASH_ATTN_TYPE_DISABLED,
+    };
+    let parameters = LlamaContextParams::default()
+        .with_n_ctx(NonZeroU32::new(tokens as u32))
+        .with_n_batch(CHUNK_TOKENS as u32)
+        .with_n_ubatch(CHUNK_TOKENS as u32)
+        .with_n_seq_max(beam::SEQUENCES)
+        // Sequences can share a prefix only in a unified cache.
+        .with_kv_unified(true)
+        .with_flash_attention_policy(attention)
+        .with_n_threads(threads)
+        .with_n_threads_batch(threads);
+    Ok(model.new_context(backend()?, parameters).map_err(|_| EmbeddedError::NoMemory { tokens })?)
+}
+
 struct Engine<'model> {
     model: &'model LlamaModel,
     context: LlamaContext<'model>,
+    /// The most that the context may grow to.
     context_tokens: usize,
+    threads: i32,
     template: Template<'model>,
     disk: PrefixCache,
     /// What sequence 0 holds. Candidates branch off it, and leave it as it is.
@@ -71,20 +98,21 @@ impl<'model> Engine<'model> {
         let context_tokens = config.context_tokens.min(model.n_ctx_train() as usize);
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = i32::try_from(config.threads.unwrap_or_else(cores)).map_err(runtime_error)?;
-        let parameters = LlamaContextParams::default()
-            .with_n_ctx(NonZeroU32::new(context_tokens as u32))
-            .with_n_batch(CHUNK_TOKENS as u32)
-            .with_n_ubatch(CHUNK_TOKENS as u32)
-            .with_n_seq_max(beam::SEQUENCES)
-            // Sequences can share a prefix only in a unified cache.
-            .with_kv_unified(true)
-            .with_n_threads(threads)
-            .with_n_threads_batch(threads);
-        let context = model
-            .new_context(backend()?, parameters)
-            .map_err(|_| EmbeddedError::NoMemory { tokens: context_tokens })?;
+        let context = new_context(model, CHUNK_TOKENS, threads)?;
         let (template, disk) = (Template::of(model)?, PrefixCache::new(config));
-        Ok(Self { model, context, context_tokens, template, disk, remembered: Vec::new() })
+        Ok(Self { model, context, context_tokens, threads, template, disk, remembered: Vec::new() })
+    }
+
+    /// The context grows with the prompts, since all of it is cleared and held in memory.
+    fn reserve(&mut self, tokens: usize) -> Result<(), ModelError> {
+        if tokens > self.context.n_ctx() as usize {
+            let size = (tokens + SPARE_TOKENS).min(self.context_tokens);
+            // The old one goes first, so that the two are never in memory together.
+            self.context = new_context(self.model, CHUNK_TOKENS, self.threads)?;
+            self.remembered.clear();
+            self.context = new_context(self.model, size, self.threads)?;
+        }
+        Ok(())
     }
 
     fn answer(&mut self, job: &Job) -> Result<Reply, ModelError> {
@@ -101,6 +129,8 @@ impl<'model> Engine<'model> {
             return Err(ModelError::PromptTooLong { detail });
         }
 
+        let width = request.candidates.min(room / request.max_tokens.max(1));
+        self.reserve(tokens.all.len() + width * request.max_tokens)?;
         let cached = self.recall(&tokens);
         if cached < tokens.stable {
             self.read(&tokens.all, tokens.stable, job)?;
@@ -108,7 +138,6 @@ impl<'model> Engine<'model> {
         }
         let logits_at = self.read(&tokens.all, tokens.all.len(), job)?;
 
-        let width = request.candidates.min(room / request.max_tokens.max(1));
         let start = beam::Start { position: tokens.all.len(), logits_at, width };
         let (candidates, output_tokens) = beam::search(self.model, &mut self.context, start, job)?;
         let input_tokens = tokens.all.len() as u64;

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::EmbeddedConfig;
 
 /// Changes whenever saved states stop being valid: a new llama.cpp, or other context settings.
-const STATE_FORMAT: &str = "llama-cpp-2 0.1.161, f16";
+const STATE_FORMAT: &str = "llama-cpp-2 0.1.161, f16, plain attention";
 const EXTENSION: &str = "state";
 /// A partial file this old was left by a process that died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);

@@ -1,4 +1,5 @@
 mod convert;
+mod embedded;
 mod hosted;
 mod hub;
 mod library;

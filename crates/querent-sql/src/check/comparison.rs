@@ -2,12 +2,11 @@
 
 use sqlparser::ast::{BinaryOperator, Expr, InTarget};
 
-use crate::bind::{Binding, Clause, Literal};
+use crate::bind::{Binding, Literal};
 use crate::syntax::unnested;
 
 pub(super) struct Comparison<'a> {
     pub scope: usize,
-    pub clause: Clause,
     pub expr: &'a Expr,
     /// The side that is not a literal.
     pub subject: &'a Expr,
@@ -62,7 +61,7 @@ impl Comparison<'_> {
 pub(super) fn all<'a>(binding: &Binding<'a>) -> Vec<Comparison<'a>> {
     let mut comparisons = Vec::new();
     for scope in binding.scopes.iter().filter(|it| it.understood) {
-        for &(clause, expr) in &scope.expressions {
+        for &(_, expr) in &scope.expressions {
             let Some((subject, operator, negated, operands)) = take_apart(binding, expr) else {
                 continue;
             };
@@ -73,7 +72,6 @@ pub(super) fn all<'a>(binding: &Binding<'a>) -> Vec<Comparison<'a>> {
             {
                 comparisons.push(Comparison {
                     scope: scope.id,
-                    clause,
                     expr,
                     subject: unnested(subject),
                     operator,

@@ -116,6 +116,24 @@ impl<'b, 'a> Joins<'b, 'a> {
         format!("FROM {tables} WHERE {}", theirs.join(" AND "))
     }
 
+    /// The FROM and WHERE of what is left, for a probe.
+    pub fn remaining_rows(&self) -> String {
+        let is_left = |it: &&Expr| self.taken.iter().all(|taken| address(*taken) != address(*it));
+        let filters = self.scope.filters().into_iter().filter(is_left).map(syntax::as_conjunct);
+        let conditions = self
+            .conditions
+            .iter()
+            .map(|it| it.sql.clone())
+            .chain(filters)
+            .chain(["1 = 1".to_owned()]);
+        let tables = self.members.iter().filter(|it| it.kept).map(|it| &it.sql);
+        format!(
+            "FROM {} WHERE {}",
+            syntax::joined(tables, ", "),
+            syntax::joined(conditions, " AND ")
+        )
+    }
+
     /// Joins along a path from the member `from`. It ends at the member `to`, or at a new one.
     pub fn follow(&mut self, path: &Path<'_>, from: usize, to: Option<usize>) -> Option<usize> {
         let mut near = from;

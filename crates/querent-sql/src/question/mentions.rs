@@ -86,7 +86,14 @@ pub(super) fn find(text: &str, all: &[Word], catalog: &Catalog) -> Vec<Mention> 
                     .iter()
                     .any(|(id, _)| catalog.profile(*id).is_some_and(|it| it.distinct <= 50));
                 let stands_out = quoted || (!is_plain && (capitalised || is_category));
-                let certain = closeness <= Closeness::Synonym && stands_out;
+                // "The man called Ward" need not be asking about men.
+                let is_named = closeness == Closeness::Same
+                    || (closeness == Closeness::Synonym
+                        && !matches!(
+                            written,
+                            "man" | "woman" | "left" | "right" | "true" | "false"
+                        ));
+                let certain = is_named && stands_out;
                 found.push((
                     start..end,
                     closeness,

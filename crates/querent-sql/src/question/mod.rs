@@ -84,6 +84,26 @@ impl Question {
             || self.has_stem(&joined)
     }
 
+    /// Whether it has a word that starts like this one: "enrolled" for "enrolment".
+    pub fn hints_at(&self, stem: &str) -> bool {
+        let root = &stem[..stem.floor_char_boundary(4)];
+        self.stems.iter().any(|it| it.starts_with(root) && (it.len() > 3 || it == stem))
+    }
+
+    /// Where it first has the last word of a table's name.
+    pub fn place_of_name(&self, table: &str) -> Option<usize> {
+        let last = words::stems(table).pop()?;
+        self.stems.iter().position(|it| *it == last)
+    }
+
+    /// Checks that go by what a question does not say need to be able to read it.
+    pub fn is_english(&self) -> bool {
+        self.says(&[
+            "the", "what", "which", "how", "who", "list", "show", "find", "give", "of", "for",
+            "with", "many", "by", "per", "our",
+        ])
+    }
+
     /// Whether it asks for the number of the things that a table holds.
     pub fn counts(&self, table: &str) -> bool {
         const ENDS_THE_NOUN: [&str; 24] = [

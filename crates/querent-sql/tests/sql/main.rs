@@ -1,1 +1,3 @@
 mod guard;
+mod question;
+mod text;

@@ -12,13 +12,17 @@ use crate::syntax::{self, address, unnested};
 const CODE: &str = "both-as-either";
 
 pub(super) fn check(cx: &Context<'_>) {
-    if !cx.asks(&["both"])
+    if !cx.asks(&["both", "shared by", "in common"])
         || cx.asks(&["or", "either"])
         || cx.query.sql().to_lowercase().contains("intersect")
     {
         return;
     }
-    for scope in cx.understood_scopes().filter(|it| it.select.having.is_none()) {
+    for scope in cx
+        .scopes
+        .iter()
+        .filter(|it| cx.is_understood() && it.borrowed.is_empty() && it.select.having.is_none())
+    {
         for filter in scope.filters() {
             check_filter(cx, scope, filter);
         }
@@ -89,7 +93,7 @@ pub(in crate::check) fn requiring_each<'a>(
         .into_iter()
         .flat_map(|it| cx.columns_in(it))
         .collect();
-    let owner = shown.first()?.relation;
+    let owner = shown.first().filter(|_| scope.borrowed.is_empty())?.relation;
     let is_entity = shown.iter().all(|it| it.relation == owner) && !tested.contains(&owner);
     let key = scope.relations[owner].shape.keys.iter().find(|it| is_entity && it.len() == 1);
     let is_identified = key.is_some()
@@ -109,9 +113,7 @@ pub(in crate::check) fn requiring_each<'a>(
         }
         None => cx.spell(crate::mend::paths::sole(shown)?),
     };
-    if !scope.borrowed.is_empty()
-        || (scope.is_grouped() && !scope.aggregates().all(|(_, call)| call.distinct))
-    {
+    if scope.is_grouped() && !scope.aggregates().all(|(_, call)| call.distinct) {
         return None;
     }
     let has_row = |condition: &String| {

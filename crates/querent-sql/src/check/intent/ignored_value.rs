@@ -1,6 +1,6 @@
 //! A stored value that the question names and the query never uses.
 
-use crate::bind::{Literal, Scope};
+use crate::bind::Scope;
 use crate::check::Finding;
 use crate::check::context::Context;
 use crate::check::values::shown;
@@ -75,10 +75,7 @@ pub(super) fn is_used(cx: &Context<'_>, mention: &Mention) -> bool {
                 || synonyms::of(it).contains(&written)
         })
     };
-    let in_literal = cx
-        .literals()
-        .iter()
-        .any(|it| matches!(it, Literal::Text(text) if is_like(&words::fold(text))));
+    let in_literal = cx.literals().iter().any(|it| is_like(&words::fold(&it.text())));
     let names = cx
         .scopes
         .iter()

@@ -6,7 +6,10 @@ mod guessed_id;
 mod ignored_number;
 pub(super) mod ignored_period;
 mod ignored_value;
+mod ignored_word;
 mod negation;
+mod repeated_rows;
+mod unasked_filter;
 
 pub(super) const CHECKS: &[super::Check] = &[
     clock::check,
@@ -16,4 +19,7 @@ pub(super) const CHECKS: &[super::Check] = &[
     ignored_value::check,
     ignored_period::check,
     ignored_number::check,
+    ignored_word::check,
+    unasked_filter::check,
+    repeated_rows::check,
 ];

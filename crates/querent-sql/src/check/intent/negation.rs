@@ -14,8 +14,8 @@ use crate::syntax::{self, address, unnested};
 const CODE: &str = "negation-across-join";
 
 pub(super) fn check(cx: &Context<'_>) {
-    let is_about_others = cx.asks(&["other than", "besides", "apart from", "except", "any other"]);
-    if !cx.question.is_some_and(|it| it.is_negative()) || is_about_others {
+    let is_about_others = cx.asks(&["other than", "besides", "apart from", "any other"]);
+    if !cx.question.is_some_and(|it| it.is_negative() || it.says(&["except"])) || is_about_others {
         return;
     }
     for scope in cx.understood_scopes().filter(|it| it.borrowed.is_empty()) {

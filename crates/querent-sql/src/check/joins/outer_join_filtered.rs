@@ -53,7 +53,10 @@ fn check_relation<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<
     }
 
     // Many write LEFT JOIN out of habit, and do want only the rows that match.
-    let wants_all = cx.asks(KEEPING_ALL);
+    let seeks_unmatched = scope.filters().into_iter().any(|it| {
+        matches!(unnested(it), Expr::IsNull(tested) if cx.column(tested).is_some_and(|it| it.relation == at && (it == link.left || it == link.right || relation.shape.keys.contains(&vec![it.field]))))
+    });
+    let wants_all = seeks_unmatched || cx.asks(KEEPING_ALL);
     let lists_each = scope.is_grouped()
         && !scope.group_keys().is_empty()
         && cx.asks(&["each", "every", "all", "per"]);

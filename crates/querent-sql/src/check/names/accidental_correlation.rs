@@ -26,7 +26,8 @@ pub(super) fn check(cx: &Context<'_>) {
             let origin = cx.field(column).origin;
             let is_related = |id| {
                 origin.is_some_and(|outer| {
-                    cx.catalog.parents_of(id).any(|it| it == outer)
+                    id == outer
+                        || cx.catalog.parents_of(id).any(|it| it == outer)
                         || cx.catalog.parents_of(outer).any(|it| it == id)
                 })
             };
@@ -43,7 +44,7 @@ pub(super) fn check(cx: &Context<'_>) {
                 let path = sole(paths::shortest(
                     cx.catalog,
                     &tables,
-                    |it| it != origin.table && has_it(it).is_some(),
+                    |it| (it != origin.table || scope.is_grouped()) && has_it(it).is_some(),
                     1,
                 ));
                 mend = path.and_then(|path| {

@@ -156,11 +156,21 @@ fn mend<'a>(
             .and_then(using)
         })
         .or_else(|| {
-            from_neighbour(cx, scope, expr, named_table.filter(|_| owner.is_none()), written)
+            from_neighbour(cx, scope, expr, owner, named_table.filter(|_| owner.is_none()), written)
         })
         .or_else(|| {
-            matching(&|column, real| is_owned(column) && is_typo(written, real)).and_then(using)
+            matching(&|column, real| {
+                is_owned(column) && (is_typo(written, real) || is_spelled_out(written, real))
+            })
+            .and_then(using)
         })
+}
+
+/// `email` for `email_address`, `cost` for `cost_of_repair`: more words for the same thing.
+fn is_spelled_out(written: &str, real: &str) -> bool {
+    let (written, real) = (words::stems(written), words::stems(real));
+    let rest = real.strip_prefix(&written[..]).unwrap_or_default();
+    matches!(rest.first().map(String::as_str), Some("of" | "address" | "number"))
 }
 
 /// Joins the one nearby table that has the column.
@@ -168,6 +178,7 @@ fn from_neighbour<'a>(
     cx: &Context<'a>,
     scope: &Scope<'a>,
     expr: &Expr,
+    owner: Option<usize>,
     table: Option<usize>,
     written: &str,
 ) -> Option<(String, Mend)> {
@@ -185,6 +196,18 @@ fn from_neighbour<'a>(
     let starts: Vec<usize> = scope.relations.iter().filter_map(|it| it.table).collect();
     let path = sole(paths::shortest(catalog, &starts, |it| column_in(it).is_some(), MOST_JOINS))
         .filter(|it| !it.has_peak())?;
+    // A child's column is no property of the table that it was written on, and an inner join
+    // would drop the very rows that IS NULL looks for.
+    let seeks_null = scope
+        .expressions
+        .iter()
+        .any(|it| matches!(it.1, Expr::IsNull(tested) if address(&**tested) == address(expr)));
+    let is_from_owner = owner.is_none_or(|it| {
+        scope.relations[it].table == Some(path.tables[0]) && path.steps.len() == 1
+    });
+    if !path.only_ascends() && (seeks_null || !is_from_owner) {
+        return None;
+    }
     let mut joins = Joins::of(cx, scope)?;
     let member = joins.follow(&path, joins.member_for(path.tables[0])?, None)?;
     let column = column_in(path.end())?;

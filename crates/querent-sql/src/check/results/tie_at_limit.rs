@@ -2,7 +2,7 @@
 
 use super::first_rows;
 use crate::check::context::Context;
-use crate::check::{Finding, PROBE_ROWS};
+use crate::check::{Finding, PROBE_ROWS, Severity};
 use crate::words;
 
 const CODE: &str = "tie-at-limit";
@@ -27,8 +27,13 @@ pub(super) fn check(cx: &Context<'_>) {
             words::shortened(&edge[0].to_string(), 40),
         );
         let hint = "keep all that tie, with RANK() or a comparison with the extreme, or add a sort key that decides";
+        // Two leaders with one count are both right answers. When a crowd shares one stored value,
+        // the order says nothing.
+        let is_crowd =
+            tied.len() == PROBE_ROWS - 1 && cx.origin(&scope.sort_keys()[0].expr).is_some();
+        let severity = if is_crowd { Severity::Warning } else { Severity::Note };
         let finding =
-            Finding { is_for_the_asker: true, ..Finding::warning(CODE, message).hint(hint) };
+            Finding { is_for_the_asker: true, ..Finding::new(severity, CODE, message).hint(hint) };
         cx.report(finding, &scope.sort_keys()[0].expr, None);
     }
 }

@@ -14,7 +14,10 @@ use crate::syntax;
 const CODE: &str = "ungrouped-column";
 
 pub(super) fn check(cx: &Context<'_>) {
-    for scope in cx.understood_scopes().filter(|it| it.is_grouped() && it.groups_plainly()) {
+    for scope in cx
+        .understood_scopes()
+        .filter(|it| it.is_grouped() && it.groups_plainly() && !cx.has_found("misplaced-aggregate"))
+    {
         // With a single MIN or MAX, SQLite takes the other columns from that row.
         let only = sole(
             scope

@@ -2,6 +2,7 @@
 
 mod contradiction;
 mod date_mismatch;
+mod loose_pattern;
 mod not_found;
 mod numbers_as_text;
 mod or_precedence;
@@ -13,6 +14,7 @@ use crate::words;
 pub(super) const CHECKS: &[super::Check] = &[
     not_found::check,
     variants::check,
+    loose_pattern::check,
     date_mismatch::check,
     numbers_as_text::check,
     contradiction::check,

@@ -4,9 +4,9 @@ use sqlparser::ast::Expr;
 
 use crate::bind::Scope;
 use crate::catalog::{ColumnId, Kind};
-use crate::check::Finding;
 use crate::check::comparison::Comparison;
 use crate::check::context::Context;
+use crate::check::{Finding, Severity};
 use crate::mend::paths::sole;
 use crate::profile::StoredValue;
 use crate::{Dialect, syntax};
@@ -45,6 +45,14 @@ fn misordered<'a>(cx: &Context<'a>, expr: &Expr) -> Option<(ColumnId, &'a str, &
         .windows(2)
         .find(|pair| pair[0].0 < pair[1].0 && pair[0].1 > pair[1].1)
         .map(|pair| (origin, pair[0].1, pair[1].1))
+}
+
+/// With words among the numbers, a cast has to guess what those stand for, so it is only suggested.
+fn has_words(cx: &Context<'_>, column: ColumnId) -> bool {
+    let is_word = |it: &StoredValue| {
+        it.text.contains(char::is_alphabetic) && it.text.trim().parse::<f64>().is_err()
+    };
+    cx.catalog.profile(column).is_some_and(|it| it.values.iter().any(is_word))
 }
 
 /// The column as a number, with its placeholders such as '' or 'n/a' as NULL rather than zero.
@@ -89,7 +97,11 @@ fn check_order<'a>(
         None => format!("({} OR {})", differs("MAX"), differs("MIN")),
     };
     cx.any_row(CODE, scope, &cx.source_rows(scope, &[test])).filter(|it| *it)?;
-    cx.report(finding(cx, misordered, &number), at, cx.mend().replace(column, &number));
+    let finding = finding(cx, misordered, &number);
+    match has_words(cx, misordered.0) {
+        true => cx.report(Finding { severity: Severity::Note, ..finding }, at, None),
+        false => cx.report(finding, at, cx.mend().replace(column, &number)),
+    }
     Some(())
 }
 
@@ -110,7 +122,14 @@ fn check_range<'a>(cx: &Context<'a>, comparison: &Comparison<'a>) -> Option<()> 
     );
     cx.any_row(CODE, scope, &rows).filter(|it| *it)?;
     let finding = finding(cx, misordered, &number);
-    cx.report(finding, comparison.expr, cx.mend().replace(comparison.expr, &as_numbers));
+    match has_words(cx, misordered.0) {
+        true => {
+            cx.report(Finding { severity: Severity::Warning, ..finding }, comparison.expr, None)
+        }
+        false => {
+            cx.report(finding, comparison.expr, cx.mend().replace(comparison.expr, &as_numbers))
+        }
+    }
     Some(())
 }
 

@@ -1,0 +1,94 @@
+mod checks;
+mod drafts;
+mod names;
+mod properties;
+mod replies;
+
+use querent_agent::{
+    Answer, Ask, Caller, CancellationToken, CheckReport, Database, Events, HubConfig, Querent,
+    Settings,
+};
+
+/// Querent on the shop of `cases/shop.sql`, with no model: every question brings its own draft.
+struct Shop {
+    querent: Querent,
+    database: Database,
+    caller: Caller,
+    _folder: tempfile::TempDir,
+}
+
+impl Shop {
+    async fn open() -> Self {
+        Self::with(|_| ()).await
+    }
+
+    async fn with(adjust: impl FnOnce(&mut Settings)) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("shop.sqlite");
+        rusqlite::Connection::open(&path)
+            .unwrap()
+            .execute_batch(include_str!("../cases/shop.sql"))
+            .unwrap();
+        let mut settings = Settings::new(
+            folder.path().join("cache"),
+            HubConfig { offline: true, ..HubConfig::from_env() },
+        );
+        settings.now = Some("2025-03-12T10:00:00+00:00[UTC]".parse().unwrap());
+        settings.repairs = 0;
+        (settings.probe_budget, settings.profile_budget) =
+            (std::time::Duration::from_secs(600), std::time::Duration::from_secs(600));
+        adjust(&mut settings);
+        let querent = Querent::new(settings);
+        let database = querent.open(path.to_str().unwrap()).await.unwrap();
+        Self { querent, database, caller: Caller::default(), _folder: folder }
+    }
+
+    async fn check(&self, sql: &str, question: Option<&str>) -> CheckReport {
+        let (events, cancel) = (Events::ignored(), CancellationToken::new());
+        self.querent
+            .check(&self.caller, &self.database, sql, question, &events, &cancel)
+            .await
+            .unwrap()
+    }
+
+    async fn ask(&self, question: &str, draft: &str) -> Answer {
+        let ask =
+            Ask { question: question.to_owned(), draft: Some(draft.to_owned()), ..Ask::default() };
+        self.querent
+            .ask(&self.caller, &self.database, &ask, &Events::ignored(), &CancellationToken::new())
+            .await
+            .unwrap()
+    }
+
+    /// The rows as sorted text, or the reason why there are none.
+    async fn rows(&self, sql: &str) -> Result<Vec<String>, String> {
+        let outcome = self
+            .querent
+            .run_sql(&self.caller, &self.database, sql, &CancellationToken::new())
+            .await
+            .unwrap();
+        let mut rows: Vec<String> =
+            outcome.result.rows.iter().map(|row| format!("{row:?}")).collect();
+        rows.sort();
+        outcome.message.map_or(Ok(rows), Err)
+    }
+}
+
+struct Case {
+    code: &'static str,
+    question: Option<&'static str>,
+    sql: &'static str,
+    right: Option<&'static str>,
+}
+
+fn cases() -> Vec<Case> {
+    let case = |text: &'static str| {
+        let mut lines = text.lines();
+        let header = lines.next().unwrap().strip_prefix("-- ").unwrap();
+        let (code, question) = header
+            .split_once(": ")
+            .map_or((header, None), |(code, question)| (code, Some(question)));
+        Case { code, question, sql: lines.next().unwrap(), right: lines.next() }
+    };
+    include_str!("../cases/checks.sql").split("\n\n").skip(1).map(case).collect()
+}

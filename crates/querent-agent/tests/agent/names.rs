@@ -1,0 +1,67 @@
+use querent_agent::names::CatalogNames;
+use querent_models::{Constraint, Verdict};
+use querent_sql::Dialect;
+use querent_sql::catalog::{Catalog, Column, Table};
+
+fn names() -> CatalogNames {
+    let table = |name: &str, columns: &[&str]| Table {
+        name: name.to_owned(),
+        columns: columns
+            .iter()
+            .map(|it| Column { name: it.to_string(), ..Column::default() })
+            .collect(),
+        ..Table::default()
+    };
+    let tables = vec![
+        table("Customer", &["Id", "Country"]),
+        table("Order Lines", &["CustomerId", "Unit Price"]),
+    ];
+    CatalogNames::new(
+        &Catalog {
+            dialect: Dialect::Sqlite,
+            tables,
+            relationships: Vec::new(),
+            left_out: Vec::new(),
+        },
+        &["my_tax".to_owned()],
+    )
+}
+
+#[test]
+fn every_prefix_of_a_sound_query_may_be_written() {
+    let names = names();
+    for sql in [
+        "SELECT c.country, COUNT(*) AS buyers FROM customer c GROUP BY c.country ORDER BY buyers DESC LIMIT 3",
+        r#"SELECT SUM(T2."Unit Price") spent FROM Customer AS T1 JOIN [Order Lines] T2 ON T1.Id = T2.CustomerId"#,
+        "WITH ranked(place, land) AS (SELECT ROW_NUMBER() OVER (ORDER BY id), country FROM customer), best AS (SELECT land FROM ranked) SELECT best.land FROM best",
+        "SELECT CASE WHEN country LIKE 'it''s; fine%' THEN 1.5 ELSE my_tax (id) END AS fee FROM customer WHERE id NOT IN (SELECT customerid FROM `Order Lines`)",
+        "SELECT CAST(id AS REAL), strftime('%Y', country) FROM (SELECT * FROM customer) everyone, customer other WHERE everyone.id IS NOT NULL",
+        "SELECT COUNT(DISTINCT c.id) FROM customer c",
+    ] {
+        for (end, _) in sql.char_indices().skip(1) {
+            assert_eq!(names.judge(&sql[..end]), Verdict::Continue, "{}", &sql[..end]);
+        }
+        assert!(names.may_end(sql), "{sql}");
+        assert_eq!(names.judge(&format!("{sql};\n")), Verdict::Complete, "{sql}");
+    }
+}
+
+#[test]
+fn an_invented_name_is_stopped_as_soon_as_it_shows() {
+    let names = names();
+    for sql in [
+        "SELECT reven",
+        "SELECT c.nam",
+        "SELECT id FROM customers",
+        "SELECT id FROM customer JOIN pay",
+        "SELECT countr ",
+        "SELECT load_ext",
+        "SELECT id FROM customer WHERE z.",
+        "SELECT (id;",
+    ] {
+        assert_eq!(names.judge(sql), Verdict::Reject, "{sql}");
+    }
+    for sql in ["SELECT", "SELECT countr", "SELECT id FROM customer WHERE country = 'Br"] {
+        assert!(!names.may_end(sql), "{sql}");
+    }
+}
