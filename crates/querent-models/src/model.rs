@@ -82,7 +82,8 @@ pub enum Role {
 
 /// Limits what a model may write. It keeps no state, so that one serves many candidates.
 pub trait Constraint: Send + Sync {
-    /// Judges the reply so far, which may stop in the middle of a word.
+    /// Judges the reply so far, which may stop in the middle of a word. If it stops in the middle
+    /// of a character, it ends in U+FFFD.
     fn judge(&self, reply: &str) -> Verdict;
 
     /// Whether the model may end its reply here.

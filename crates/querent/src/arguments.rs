@@ -20,6 +20,23 @@ pub struct Arguments {
     pub options: Options,
 }
 
+impl Arguments {
+    /// A query that starts with a comment would pass for a flag, so a space goes before it.
+    pub fn from_command_line() -> Self {
+        Self::parse_from(std::env::args_os().map(|argument| {
+            let is_comment = |text: &str| {
+                text.starts_with("--")
+                    && text.contains('\n')
+                    && !text.split_whitespace().next().is_some_and(|it| it.contains('='))
+            };
+            match argument.to_str().filter(|it| is_comment(it)) {
+                Some(query) => format!(" {query}").into(),
+                None => argument,
+            }
+        }))
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Answer a question
@@ -33,7 +50,6 @@ pub enum Command {
     /// Guard a query and run it as written, with no model
     Sql {
         /// The query, or - to read it from standard input
-        #[arg(allow_hyphen_values = true)]
         sql: String,
     },
     /// Find what is wrong with queries and propose mended ones, with no model

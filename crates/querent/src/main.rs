@@ -9,7 +9,6 @@ mod output;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use querent_agent::CancellationToken;
 
 use arguments::Arguments;
@@ -17,7 +16,7 @@ use config::Config;
 use exit::{Exit, Failure};
 
 fn main() -> ExitCode {
-    let Arguments { command, options } = Arguments::parse();
+    let Arguments { command, options } = Arguments::from_command_line();
     let format = options.format.unwrap_or_default();
     let outcome =
         Config::resolve(options).map_err(|failure| (failure, format)).and_then(|config| {

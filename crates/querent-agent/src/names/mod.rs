@@ -183,7 +183,13 @@ fn enter(clause: &mut String, word: &str, before: &[Token<'_>]) {
 
 impl Constraint for CatalogNames {
     fn judge(&self, reply: &str) -> Verdict {
-        let mut lexed = lex(reply);
+        // Half a character may become any letter, so only a catalog that has such letters takes it.
+        let is_half_written = reply.ends_with(char::REPLACEMENT_CHARACTER);
+        let has_other_letters = || self.tables.iter().chain(&self.columns).any(|it| !it.is_ascii());
+        let mut lexed = lex(reply.trim_end_matches(char::REPLACEMENT_CHARACTER));
+        if is_half_written && !lexed.is_open && !has_other_letters() {
+            return Verdict::Reject;
+        }
         let end = lexed.tokens.iter().position(|it| *it == Token::Mark(';'));
         lexed.tokens.truncate(end.unwrap_or(usize::MAX));
         match (self.accepts(&lexed, end.is_some()), end) {

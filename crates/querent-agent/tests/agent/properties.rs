@@ -45,7 +45,7 @@ fn a_mend_passes_the_guard_and_mending_again_changes_nothing() {
         let case = case.get(&cases);
         let mut words: Vec<&str> = case.sql.split(' ').collect();
         let places: Vec<usize> = (0..words.len()).filter(|at| is_name(&words[*at])).collect();
-        swaps.iter().for_each(|(place, name)| words[*place.get(&places)] = name.get(&names));
+        swaps.iter().for_each(|(place, name)| words[*place.get(&places)] = *name.get(&names));
         let sql = match wrapping {
             0 => words.join(" "),
             1 => format!("WITH w AS ({}) SELECT * FROM w", words.join("\n  ")),

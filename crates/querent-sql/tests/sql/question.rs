@@ -12,7 +12,7 @@ fn read(text: &str) -> Question {
     };
     Question::read(
         text,
-        "2025-03-12T23:30:00-08:00[America/Los_Angeles]".parse().unwrap(),
+        "2025-03-12T23:30:00-07:00[America/Los_Angeles]".parse().unwrap(),
         &catalog,
     )
 }

@@ -1,0 +1,44 @@
+export PATH := $(PATH):$(HOME)/.cargo/bin
+# With this set, llama.cpp is built without vector instructions.
+unexport SOURCE_DATE_EPOCH
+
+QUERENT := target/release/querent
+PYTHON_TOOLS := target/python/bin
+
+.PHONY: demo build test lint reference bench
+
+demo: build
+	$(QUERENT) ask --db demo "Which 5 countries have the most customers, and how many has each?"
+
+build:
+	scripts/install-tools
+	cargo build --release --locked
+
+test: lint
+	cargo test --workspace --locked --no-fail-fast
+
+lint: $(PYTHON_TOOLS)/mypy
+	scripts/install-tools --test
+	cargo fmt --all --check
+	$(PYTHON_TOOLS)/ruff format --check benchmarks
+	$(PYTHON_TOOLS)/ruff check benchmarks
+	$(PYTHON_TOOLS)/mypy --strict benchmarks
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+
+$(PYTHON_TOOLS)/mypy: benchmarks/requirements-lint.txt
+	scripts/install-tools --test
+	python3 -m venv target/python
+	$(PYTHON_TOOLS)/pip install --quiet --requirement $<
+	touch $@
+
+reference:
+	UPDATE_REFERENCE=1 cargo test --workspace --test cli manual
+
+# The benchmarks that need no model. SHARED is the folder that holds cases/ and data/.
+bench: build
+	@test -n "$(SHARED)" || { echo "Usage: make bench SHARED=FOLDER" >&2; exit 2; }
+	python3 benchmarks/guard.py $(SHARED)
+	python3 benchmarks/checker.py $(SHARED)
+	python3 -m venv target/vanna
+	target/vanna/bin/pip install --quiet vanna==2.0.2
+	python3 benchmarks/startup.py $(SHARED) --python target/vanna/bin/python
