@@ -53,7 +53,8 @@ fn label(column: &str) -> String {
 
 pub(crate) fn assumptions(question: &Question, timings: &[Timing]) -> Vec<String> {
     let mut assumptions = Vec::new();
-    for Timing { period, data_ends, confirmed } in timings {
+    for Timing { period, data_ends, confirmed } in timings.iter().filter(|it| !it.period.qualified)
+    {
         let today = match period.relative {
             true => format!(
                 ", as today is {} ({})",

@@ -81,17 +81,21 @@ pub fn plural(noun: &str) -> String {
 
 /// What is left of a value without case, accents, spaces and punctuation.
 ///
-/// Marks that tell values apart stay: `C++` is not `C`, `A-` is not `A`, `1.5` is not `15`.
+/// Marks that tell values apart stay: `C++` is not `C`, `A-` is not `A`, `1.5` is not `15`, and
+/// every dot of an email address counts.
 pub fn fold(text: &str) -> String {
     let characters: Vec<char> = text.trim().chars().collect();
     let is_digit =
         |at: Option<usize>| at.and_then(|at| characters.get(at)).is_some_and(char::is_ascii_digit);
+    let is_address = characters.contains(&'@');
     let mut folded = String::with_capacity(text.len());
     for (at, &current) in characters.iter().enumerate() {
+        let is_between_digits = is_digit(at.checked_sub(1)) && is_digit(Some(at + 1));
         let is_kept = match current {
             '+' | '#' | '<' | '>' => true,
-            '-' => at == 0 || at + 1 == characters.len(),
-            '.' => is_digit(at.checked_sub(1)) && is_digit(Some(at + 1)),
+            '-' => at == 0 || at + 1 == characters.len() || is_between_digits,
+            '.' | '_' if is_address => true,
+            '.' | '/' | ':' => is_between_digits,
             _ => current.is_alphanumeric(),
         };
         // Only Latin letters lose their accents: other scripts have many words to one spelling.

@@ -134,7 +134,9 @@ impl Drafting<'_> {
             );
         }
         let has_dates = catalog.all_columns().any(|it| catalog.holds_dates(it));
-        for period in question.periods.iter().filter(|it| has_dates && !it.bare_year) {
+        for period in
+            question.periods.iter().filter(|it| has_dates && !it.bare_year && !it.qualified)
+        {
             let bounds = [
                 period.start.map(|it| format!(">= '{it}'")),
                 period.end.map(|it| format!("< '{it}'")),

@@ -53,7 +53,7 @@ async fn a_finding_has_its_evidence_and_its_place() {
 
 #[tokio::test]
 async fn a_mend_keeps_the_layout_and_the_comments() {
-    let sql = "-- Brazil only\r\nselect  name -- who\r\n  from customer\r\n where country != 'brazil' /* sic */\r\n   and company = null;\r\n";
+    let sql = "-- Brazil only\r\nselect  name -- who\r\n  from customer\r\n where country!='brazil' /* sic */\r\n   and company = null;\r\n";
     let mended = Shop::open().await.check(sql, None).await.fixed_sql.unwrap();
     assert_eq!(mended, sql.replace("'brazil'", "'Brazil'").replace("= null", "IS null"));
 }

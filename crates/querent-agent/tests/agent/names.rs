@@ -50,7 +50,8 @@ fn every_prefix_of_a_sound_query_may_be_written() {
 fn an_invented_name_is_stopped_as_soon_as_it_shows() {
     let names = names();
     for sql in [
-        "SELECT reven", "SELECT id\u{fffd}",
+        "SELECT reven",
+        "SELECT id\u{fffd}",
         "SELECT c.nam",
         "SELECT id FROM customers",
         "SELECT id FROM customer JOIN pay",

@@ -35,6 +35,12 @@ SELECT margin FROM invoice
 -- unknown-column: customers with no invoice
 SELECT name FROM customer WHERE status IS NULL
 
+-- unknown-column
+SELECT i.id FROM invoice i JOIN customer c ON c.id = i.customer_id WHERE i.ship_to = c.city
+
+-- unknown-column
+SELECT name FROM depot
+
 -- ambiguous-column
 SELECT product_id, COUNT(DISTINCT stars) FROM review r JOIN invoice_line l ON l.product_id = r.product_id GROUP BY r.product_id
 SELECT product_id, COUNT(DISTINCT stars) FROM review GROUP BY product_id
@@ -68,6 +74,12 @@ SELECT 2
 
 -- value-not-found: the city of Jon Smith
 SELECT city FROM customer WHERE name = 'Jon Smith'
+
+-- value-not-found
+SELECT COUNT(*) FROM depot WHERE ship_city = 'Recife'
+
+-- value-not-found
+SELECT COUNT(*) FROM customer WHERE city = 'BR'
 
 -- value-variants
 SELECT COUNT(*) FROM customer WHERE country = 'Sweden'
@@ -129,6 +141,9 @@ SELECT customer_id FROM invoice WHERE status = 'paid' AND status = 'void'
 SELECT 2
 
 -- or-precedence
+SELECT id FROM invoice WHERE status = 'void' OR status = 'paid' AND total > 10
+
+-- or-precedence: paid or void invoices over 10
 SELECT id FROM invoice WHERE total > 10 AND status = 'paid' OR status = 'void'
 SELECT id FROM invoice WHERE total > 10
 
@@ -171,6 +186,16 @@ SELECT 3
 -- fan-out
 SELECT p.category_id, SUM(i.total) FROM invoice i JOIN invoice_line l ON l.invoice_id = i.id JOIN product p ON p.id = l.product_id GROUP BY p.category_id
 
+-- fan-out
+SELECT SUM(p.price * p.grams) FROM product p JOIN review r ON r.product_id = p.id
+SELECT 5625.0
+
+-- fan-out: the average price over all invoice lines
+SELECT AVG(p.price) FROM invoice_line l JOIN product p ON p.id = l.product_id
+
+-- outer-join-filtered: customers with an invoice over 20; include its id
+SELECT c.name, i.id FROM customer c LEFT JOIN invoice i ON i.customer_id = c.id WHERE i.total > 20
+
 -- outer-join-filtered: void invoices for each customer, including zero
 SELECT c.name, COUNT(i.id) FROM customer c LEFT JOIN invoice i ON i.customer_id = c.id WHERE i.status = 'void' GROUP BY c.id
 SELECT name, id = 2 FROM customer
@@ -197,6 +222,10 @@ SELECT 37.5
 SELECT ROUND(grams / 1000, 2) FROM product WHERE id = 1
 SELECT 0.25
 
+-- integer-division
+SELECT SUM(points) / COUNT(*) FROM customer WHERE id < 3
+SELECT 64.5
+
 -- not-in-null
 SELECT name FROM staff WHERE id NOT IN (SELECT manager_id FROM staff)
 SELECT name FROM staff WHERE id > 1
@@ -212,6 +241,9 @@ SELECT 'Alfa'
 -- nulls-sort-first
 SELECT c.name, SUM(i.total) AS spent FROM customer c LEFT JOIN invoice i ON i.customer_id = c.id GROUP BY c.id ORDER BY spent LIMIT 1
 SELECT 'Ana Costa', 12.0
+
+-- nulls-left-out
+SELECT name FROM customer WHERE company <> 'Alfa'
 
 -- tie-at-limit
 SELECT name FROM product ORDER BY price DESC LIMIT 1
@@ -331,3 +363,42 @@ SELECT product_id, stars, quantity FROM review JOIN invoice_line USING (product_
 
 -- clean: products over 1 kilo
 SELECT name FROM product WHERE grams > 1000
+
+-- clean: how many items are Tea
+SELECT COUNT(*) FROM product p JOIN category c ON c.id = p.category_id WHERE c.name = 'Tea'
+
+-- clean: invoices on weekends in 2025
+SELECT id FROM invoice WHERE strftime('%Y', issued_at) = '2025' AND strftime('%w', issued_at) IN ('0', '6')
+
+-- clean: revenue excluding March 2025
+SELECT SUM(total) FROM invoice WHERE strftime('%Y-%m', issued_at) <> '2025-03'
+
+-- clean: revenue as of today
+SELECT SUM(total) FROM invoice WHERE issued_at < '2025-03-13'
+
+-- clean: revenue for January and February 2025
+SELECT SUM(total) FROM invoice WHERE issued_at >= '2025-01-01' AND issued_at < '2025-03-01'
+
+-- clean
+SELECT l.id FROM invoice_line l JOIN product p ON p.id = l.product_id WHERE l.quantity = p.grams
+
+-- clean: customers with invoices that were not paid
+SELECT c.name FROM customer c JOIN invoice i ON i.customer_id = c.id WHERE i.status <> 'paid'
+
+-- clean: the total paid by each customer
+SELECT customer_id, SUM(total) FROM invoice GROUP BY customer_id
+
+-- clean: of products with a minimum weight of 300 grams, the top 2 by price
+SELECT name FROM product WHERE grams >= 300 ORDER BY price DESC LIMIT 2
+
+-- clean: invoices equal to or greater than 12
+SELECT id FROM invoice WHERE total >= 12
+
+-- clean
+SELECT name FROM customer ORDER BY company LIMIT 100
+
+-- clean: both name and city of customers with a paid, void invoice
+SELECT DISTINCT c.name, c.city FROM customer c JOIN invoice i ON i.customer_id = c.id WHERE i.status IN ('paid', 'void')
+
+-- clean
+SELECT grams / 1000, grams - (grams / 1000) * 1000 FROM product

@@ -42,3 +42,6 @@ INSERT INTO invoice_line VALUES
 
 CREATE TABLE review (id INTEGER PRIMARY KEY, product_id INTEGER, stars INTEGER);
 INSERT INTO review VALUES (1, 1, 5), (2, 1, 3), (3, 3, 4);
+
+CREATE TABLE depot (id INTEGER PRIMARY KEY, full_name TEXT, ship_city TEXT, owner_id INTEGER REFERENCES customer (id));
+INSERT INTO depot VALUES (1, 'North', 'Oslo', 1);

@@ -117,7 +117,8 @@ fn extend(model: &LlamaModel, logits: &[f32], beam: &Beam, width: usize, job: &J
             Verdict::Reject
         } else {
             next.text.extend(vocabulary.token_to_piece(token, false, None));
-            constraint.map_or(Verdict::Continue, |it| it.judge(&String::from_utf8_lossy(&next.text)))
+            constraint
+                .map_or(Verdict::Continue, |it| it.judge(&String::from_utf8_lossy(&next.text)))
         };
         let ends = verdict == Verdict::Complete || vocabulary.is_eog(token);
         next.pending = (!ends).then_some(token);

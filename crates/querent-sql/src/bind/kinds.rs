@@ -49,6 +49,10 @@ impl<'a> Binding<'a> {
                 "count" | "length" | "len" | "row_number" | "rank" | "dense_rank" | "datediff" => {
                     Kind::Integer
                 }
+                // SQLite adds up text that spells integers as integers.
+                "sum" if self.common_kind(call.arguments.first().copied()) == Kind::Text => {
+                    Kind::Integer
+                }
                 "sum" | "min" | "max" | "abs" | "nullif" | "lag" | "lead" => {
                     self.common_kind(call.arguments.first().copied())
                 }

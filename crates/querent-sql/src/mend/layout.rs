@@ -38,8 +38,12 @@ pub(super) fn like(original: &str, printed: &str, dialect: Dialect) -> Option<St
                 text.push_str(piece.lead);
             }
         }
-        for piece in added {
-            push_spaced(&mut text, piece.lead, piece.text);
+        for (at, piece) in added.iter().enumerate() {
+            // What replaces an operand sits as close to its operator as that did.
+            let is_tight = at == 0
+                && text.ends_with(['=', '<', '>'])
+                && dropped.first().is_some_and(|it| it.lead.is_empty());
+            push_spaced(&mut text, if is_tight { "" } else { piece.lead }, piece.text);
         }
         if let (Some(kept), Some(printed)) = (old.get(old_match), new.get(new_match)) {
             let is_undisturbed = dropped.is_empty() && added.is_empty();

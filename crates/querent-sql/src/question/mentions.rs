@@ -85,7 +85,13 @@ pub(super) fn find(text: &str, all: &[Word], catalog: &Catalog) -> Vec<Mention> 
                 let is_category = places
                     .iter()
                     .any(|(id, _)| catalog.profile(*id).is_some_and(|it| it.distinct <= 50));
-                let stands_out = quoted || (!is_plain && (capitalised || is_category));
+                // In "the amount paid by each customer", "paid" is a verb and no status.
+                let is_verb = written.ends_with('d')
+                    && all.get(end).is_some_and(|it| {
+                        matches!(it.lower.as_str(), "by" | "to" | "for" | "from" | "in" | "on")
+                    });
+                let stands_out =
+                    quoted || (!is_plain && (capitalised || (is_category && !is_verb)));
                 // "The man called Ward" need not be asking about men.
                 let is_named = closeness == Closeness::Same
                     || (closeness == Closeness::Synonym

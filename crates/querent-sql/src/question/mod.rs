@@ -51,7 +51,7 @@ impl Question {
             periods,
             spaced: all.iter().fold(" ".to_owned(), |spaced, word| spaced + &word.lower + " "),
             stems: words::stems(text),
-            folded: words::fold(text),
+            folded: text.split_whitespace().map(words::fold).collect(),
         }
     }
 
@@ -64,6 +64,12 @@ impl Question {
     pub fn position_of(&self, phrases: &[&str]) -> Option<usize> {
         let start = phrases.iter().filter_map(|it| self.spaced.find(&format!(" {it} "))).min()?;
         Some(self.spaced[..start].matches(' ').count())
+    }
+
+    /// The words that follow the first of these phrases, `count` at most.
+    pub fn after(&self, phrases: &[&str], count: usize) -> Vec<&str> {
+        self.position_of(phrases)
+            .map_or_else(Vec::new, |at| self.words().skip(at + 1).take(count).collect())
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
@@ -131,10 +137,15 @@ impl Question {
     /// Whether the text occurs in it, case and punctuation aside.
     pub fn spells(&self, text: &str) -> bool {
         self.folded.contains(&words::fold(text))
+            || self.text.to_lowercase().contains(&text.to_lowercase())
     }
 
     pub fn is_negative(&self) -> bool {
-        self.says(&[
+        self.place_of_negation().is_some()
+    }
+
+    pub fn place_of_negation(&self) -> Option<usize> {
+        self.position_of(&[
             "not", "no", "never", "without", "nobody", "nothing", "none", "neither", "dont",
             "doesnt", "didnt", "havent", "hasnt", "isnt", "arent", "wasnt", "werent",
         ])

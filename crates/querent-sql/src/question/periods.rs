@@ -20,6 +20,8 @@ pub struct Period {
     pub relative: bool,
     /// People draw its edges differently: "the last 30 days", "after 2020", "until May".
     pub inexact: bool,
+    /// Words before it make it only a frame for what is meant: "the summer of 2024", "as of today".
+    pub qualified: bool,
     /// Only four digits, which may be no year at all.
     pub bare_year: bool,
     pub(super) place: Range<usize>,
@@ -75,7 +77,24 @@ pub(super) fn find(text: &str, words: &[Word], today: Date) -> Vec<Period> {
     let mut at = 0;
     while at < lower.len() {
         let before = at.checked_sub(1).map_or("", |before| lower[before]);
-        let Some(mut stretch) = stretch(&lower[at..], before, today) else {
+        let is_amount = matches!(
+            lower[at..],
+            [
+                _,
+                "or",
+                "more"
+                    | "less"
+                    | "fewer"
+                    | "above"
+                    | "below"
+                    | "over"
+                    | "under"
+                    | "higher"
+                    | "lower",
+                ..
+            ]
+        );
+        let Some(mut stretch) = stretch(&lower[at..], before, today).filter(|_| !is_amount) else {
             at += 1;
             continue;
         };
@@ -103,10 +122,44 @@ pub(super) fn find(text: &str, words: &[Word], today: Date) -> Vec<Period> {
         let place = words[at - usize::from(has_lead)].start..words[at + stretch.length - 1].end;
         let (relative, inexact) = (stretch.relative, inexact || stretch.inexact);
         let words = text[place.clone()].to_owned();
-        periods.push(Period { words, start, end, relative, inexact, bare_year, place });
+        let qualified = is_qualified(&lower[..at]);
+        periods.push(Period { words, start, end, relative, inexact, qualified, bare_year, place });
         at += stretch.length;
     }
     periods
+}
+
+fn is_qualified(before: &[&str]) -> bool {
+    const QUALIFIERS: [&str; 22] = [
+        "as",
+        "excluding",
+        "except",
+        "outside",
+        "but",
+        "than",
+        "spring",
+        "summer",
+        "autumn",
+        "fall",
+        "winter",
+        "early",
+        "late",
+        "mid",
+        "end",
+        "start",
+        "beginning",
+        "christmas",
+        "fiscal",
+        "fy",
+        "half",
+        "rest",
+    ];
+    let is_qualifier = |word: &&str| {
+        QUALIFIERS.contains(word)
+            || month(word).is_some()
+            || (unit(word).is_some() && before.last() == Some(&"of"))
+    };
+    before.iter().rev().take(2).any(is_qualifier)
 }
 
 /// "between March and May 2024", "from 2020 to 2022".

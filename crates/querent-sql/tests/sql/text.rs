@@ -9,7 +9,14 @@ fn folding_keeps_what_tells_values_apart() {
     {
         assert_eq!(words::fold(one), words::fold(other));
     }
-    for (one, other) in [("C++", "C"), ("A-", "A"), ("1.5", "15"), ("山西", "陕西")] {
+    for (one, other) in [
+        ("C++", "C"),
+        ("A-", "A"),
+        ("1.5", "15"),
+        ("12-3", "1-23"),
+        ("a.b@x.org", "ab@x.org"),
+        ("山西", "陕西"),
+    ] {
         assert_ne!(words::fold(one), words::fold(other));
     }
 }

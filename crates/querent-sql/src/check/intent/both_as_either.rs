@@ -59,6 +59,16 @@ fn check_filter<'a>(cx: &Context<'a>, scope: &Scope<'a>, filter: &'a Expr) -> Op
     {
         return None;
     }
+    // "Show both name and city" is about the columns.
+    let is_about_columns = cx.question?.after(&["both"], 3).iter().any(|word| {
+        scope
+            .outputs
+            .iter()
+            .any(|it| crate::words::stems(&it.name).last() == Some(&crate::words::singular(word)))
+    });
+    if is_about_columns {
+        return None;
+    }
     // If nothing shown can have two values, "both" can only mean the two together.
     let shown = scope.outputs.iter().filter_map(|it| it.expr).flat_map(|it| cx.columns_in(it));
     let settled = Grain::of(cx, scope).given(shown, &[]);

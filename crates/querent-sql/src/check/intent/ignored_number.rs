@@ -78,8 +78,11 @@ fn asked_operator(number: &Number) -> Option<(Operator, &str)> {
 }
 
 fn check_direction(cx: &Context<'_>, number: &Number) -> Option<()> {
-    let (asked, words) =
-        asked_operator(number).filter(|_| cx.question.is_some_and(|it| !it.is_negative()))?;
+    let (asked, words) = asked_operator(number)?;
+    let question = cx
+        .question
+        .filter(|it| !it.is_negative() && !it.says(&["equal", "equals", "inclusive", "at or"]))?;
+    sole(question.numbers.iter().filter(|it| it.value == number.value))?;
     let uses_it = |it: &&crate::check::comparison::Comparison<'_>| matches!(&it.operands[..], [(_, literal)] if literal.number() == Some(number.value));
     let comparison = sole(cx.comparisons.iter().filter(uses_it))
         .filter(|it| it.operator != asked && !it.negated)?;

@@ -54,7 +54,7 @@ pub(super) fn check(cx: &Context<'_>) {
             [(scope, column, filters)] if question.periods.len() == 1 => {
                 compare(cx, question, period, scope, *column, filters)
             }
-            [] if is_ignored(cx, period) => {
+            [] if is_ignored(cx, period) && !(period.qualified && period.relative) => {
                 report_ignored(cx, question, period);
                 continue;
             }
@@ -142,7 +142,18 @@ fn compare<'a>(
             "cumulative",
             "yoy",
         ]);
-    if is_roughly_right || needs_more {
+    // A filter on weekdays or hours, or one that leaves days out, is no drawing of the period.
+    let is_other_filter =
+        ["%w", "%H", "%d'", "dow", "weekday", "hour", "<>", "not "].iter().any(|it| {
+            written.to_lowercase().contains(&it.to_lowercase())
+                && !(*it == "%d'" && written.contains("%m"))
+        });
+    let is_other_number = period.bare_year
+        && cx.comparisons.iter().any(|it| {
+            it.operands.iter().any(|operand| period.words.contains(&operand.1.text()))
+                && !cx.columns_in(it.subject).contains(&column)
+        });
+    if is_roughly_right || needs_more || is_other_filter || is_other_number || period.qualified {
         return Some(false);
     }
 
@@ -193,6 +204,7 @@ fn report_ignored(cx: &Context<'_>, question: &Question, period: &Period) {
     };
     let is_plain = question.periods.len() == 1
         && !period.inexact
+        && !period.qualified
         && !question.is_negative()
         && cx.scopes.len() == 1;
     let scope = cx.result_scope().filter(|it| is_plain && it.joins_are_inner());

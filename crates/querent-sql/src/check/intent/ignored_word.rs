@@ -96,7 +96,16 @@ fn check_direction<'a>(cx: &Context<'a>, question: &Question, scope: &Scope<'a>)
             _ if !is_amount
                 || scope.row_window().is_none()
                 || question.is_negative()
-                || question.says(&["most recent", "most recently"]) =>
+                || question.says(&[
+                    "most recent",
+                    "most recently",
+                    "top",
+                    "bottom",
+                    "minimum of",
+                    "maximum of",
+                    "a minimum",
+                    "a maximum",
+                ]) =>
             {
                 return None;
             }

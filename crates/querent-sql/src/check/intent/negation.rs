@@ -65,6 +65,14 @@ fn check_filter<'a>(cx: &Context<'a>, scope: &Scope<'a>, filter: &'a Expr) -> Op
     if !culprits.contains(&tested) || shown.iter().any(|it| culprits.contains(&it.relation)) {
         return None;
     }
+    // "Orders that were not refunded" negates within each order, as the query does.
+    let question = cx.question?;
+    let tested_at = scope.relations[tested]
+        .table
+        .and_then(|it| question.place_of_name(&cx.catalog.tables[it].name));
+    if tested_at.zip(question.place_of_negation()).is_some_and(|(noun, negation)| noun < negation) {
+        return None;
+    }
     let field = *scope.relations[owner].shape.keys.iter().find(|it| it.len() == 1)?.first()?;
     let key = cx.spell(ColumnRef { scope: scope.id, relation: owner, field });
     let having_it = format!(

@@ -3,10 +3,10 @@
 //! It may be a sound assumption, so it is pointed out and never dropped.
 
 use crate::bind::{Clause, Grain, Literal, Scope};
-use crate::check::Finding;
 use crate::check::comparison::{Comparison, Operator};
 use crate::check::context::Context;
 use crate::check::values::shown;
+use crate::check::{Finding, Severity};
 use crate::mend::paths::sole;
 use crate::question::Question;
 use crate::syntax::address;
@@ -63,8 +63,11 @@ fn check_filter<'a>(
         cx.catalog.name_of(origin),
         shown(text)
     );
+    // A query's only condition is likelier to be the question's own, in other words.
+    let severity = if cx.comparisons.len() > 1 { Severity::Warning } else { Severity::Note };
+    let finding = Finding::new(severity, CODE, message);
     cx.report(
-        Finding::warning(CODE, message).hint("keep the condition only if the question implies it"),
+        finding.hint("keep the condition only if the question implies it"),
         comparison.expr,
         None,
     );
@@ -112,7 +115,7 @@ fn check_join<'a>(
         .any(|it| !other_names.contains(it) && !column_words.contains(it) && question.hints_at(it))
         || question.says(&[&table.noun(), &words::plural(&table.noun())]);
     let counts_its_rows =
-        scope.aggregates().any(|(_, call)| call.name == "count") && !scope.group_keys().is_empty();
+        scope.aggregates().any(|(_, call)| call.name == "count" && !call.distinct);
     let is_child =
         cx.catalog.parents_of(cx.field(own).origin?).any(|it| Some(it) == cx.field(other).origin);
     if is_read || is_named || counts_its_rows || !is_child || scope.relations.len() < 2 {

@@ -74,13 +74,14 @@ fn check_measure<'a>(
         None => repeats_within(cx, scope, sole(cx.columns_in(measure))?)?,
     };
     let stems = words::stems(&cx.field(column).name);
-    let is_per_use = stems.last().is_some_and(|it| PER_USE.contains(&it.as_str()));
+    let is_per_use = cx.columns_in(measure).len() == 1
+        && stems.last().is_some_and(|it| PER_USE.contains(&it.as_str()));
     let names_culprit = repeats
         .culprits
         .iter()
         .filter_map(|it| inner.relations[*it].table)
         .any(|it| cx.question.is_some_and(|q| q.names(&cx.catalog.tables[it].name)));
-    let severity = match (is_per_use && call.name != "avg", names_culprit) {
+    let severity = match (is_per_use, names_culprit) {
         (true, true) => Severity::Note,
         (true, false) => Severity::Warning,
         (false, _) => Severity::Error,

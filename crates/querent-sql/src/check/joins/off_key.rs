@@ -23,6 +23,11 @@ pub(super) fn check(cx: &Context<'_>) {
             else {
                 continue;
             };
+            let ends = [link.left.relation, link.right.relation];
+            let is_filter = link.expr.is_some_and(|it| !is_the_only_link(cx, scope, it, ends));
+            if is_filter && !cx.catalog.is_identifier(left) && !cx.catalog.is_identifier(right) {
+                continue;
+            }
             let Some(finding) = mismatch(cx, left, right) else { continue };
             let (hint, mend) = rejoin(cx, scope, link, [left, right]).unzip();
             let finding = finding.hint(hint.unwrap_or_else(|| key_hint(cx.catalog, left, right)));
@@ -172,6 +177,7 @@ fn rejoin<'a>(
     chosen: [ColumnId; 2],
 ) -> Option<(String, Mend)> {
     let (condition, ends) = (link.expr?, [link.left.relation, link.right.relation]);
+    is_the_only_link(cx, scope, condition, ends).then_some(())?;
     let direct = best(
         paths::shortest(cx.catalog, &[chosen[0].table], |it| it == chosen[1].table, 1),
         chosen,
@@ -179,6 +185,17 @@ fn rejoin<'a>(
     direct
         .and_then(|path| in_place(cx, scope, condition, ends, &path))
         .or_else(|| connect(cx, scope, Some(condition), ends, &chosen))
+}
+
+/// Between tables that are joined anyway, an equality is a filter, which no mend may replace.
+fn is_the_only_link(
+    cx: &Context<'_>,
+    scope: &Scope<'_>,
+    condition: &Expr,
+    ends: [usize; 2],
+) -> bool {
+    let groups = components(cx, scope, Some(condition));
+    groups[ends[0]] != groups[ends[1]]
 }
 
 fn in_place<'a>(
@@ -251,6 +268,7 @@ pub(in crate::check) fn for_broken_condition<'a>(
         _ => None,
     };
     let ends = [relation(left)?, relation(right)?];
+    is_the_only_link(cx, scope, condition, ends).then_some(())?;
     let tables = [scope.relations[ends[0]].table?, scope.relations[ends[1]].table?];
     let chosen: Vec<ColumnId> = [left, right].into_iter().filter_map(|it| cx.origin(it)).collect();
     let direct =

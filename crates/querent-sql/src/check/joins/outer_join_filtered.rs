@@ -10,9 +10,10 @@ use crate::syntax::{self, unnested};
 
 const CODE: &str = "outer-join-filtered";
 const KEEPING_ALL: &[&str] = &[
-    "including",
-    "include",
-    "even",
+    "even if",
+    "even those",
+    "even when",
+    "even with",
     "zero",
     "zeros",
     "zeroes",
@@ -56,7 +57,10 @@ fn check_relation<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<
     let seeks_unmatched = scope.filters().into_iter().any(|it| {
         matches!(unnested(it), Expr::IsNull(tested) if cx.column(tested).is_some_and(|it| it.relation == at && (it == link.left || it == link.right || relation.shape.keys.contains(&vec![it.field]))))
     });
-    let wants_all = seeks_unmatched || cx.asks(KEEPING_ALL);
+    let is_absence = |word: &&str| matches!(*word, "those" | "no" | "none" | "without" | "0");
+    let includes_unmatched =
+        cx.question.is_some_and(|it| it.after(&["including", "include"], 4).iter().any(is_absence));
+    let wants_all = seeks_unmatched || includes_unmatched || cx.asks(KEEPING_ALL);
     let lists_each = scope.is_grouped()
         && !scope.group_keys().is_empty()
         && cx.asks(&["each", "every", "all", "per"]);

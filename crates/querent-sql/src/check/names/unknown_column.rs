@@ -144,6 +144,10 @@ fn mend<'a>(
         };
         (!unjoins).then_some((format!("use {real}"), cx.mend().replace(expr, &real)?))
     };
+    // `name` beside a `full_name` means that one sooner than another table's.
+    let has_own_likeness = scope.columns().any(|(column, field)| {
+        is_owned(column) && words::stems(&field.name).ends_with(&words::stems(written))
+    });
     let by_keys = || crate::check::joins::off_key::for_broken_condition(cx, scope, expr);
     matching(&|column, real| is_owned(column) && is_respelling(written, real))
         .or_else(|| matching(&|column, real| is_owned(column) && with_table(column, real)))
@@ -151,12 +155,15 @@ fn mend<'a>(
         .or_else(by_keys)
         .or_else(|| {
             matching(&|_, real| {
-                named_table.is_none_or(|_| owner.is_some()) && is_respelling(written, real)
+                !(has_own_likeness && owner.is_some())
+                    && named_table.is_none_or(|_| owner.is_some())
+                    && is_respelling(written, real)
             })
             .and_then(using)
         })
         .or_else(|| {
             from_neighbour(cx, scope, expr, owner, named_table.filter(|_| owner.is_none()), written)
+                .filter(|_| !has_own_likeness)
         })
         .or_else(|| {
             matching(&|column, real| {

@@ -56,7 +56,7 @@ fn check_division<'a>(
     let is_bucket = scope.group_keys().iter().any(|key| {
         holds(cx.meaning(key)) || cx.meaning(key).to_string().contains(&expr.to_string())
     });
-    let has_remainder_beside = scope.expressions.iter().any(|it| matches!(it.1, Expr::BinaryOp { op: BinaryOperator::Modulo, right: other, .. } if other.as_ref() == right));
+    let has_remainder_beside = scope.expressions.iter().any(|it| matches!(it.1, Expr::BinaryOp { op: BinaryOperator::Modulo | BinaryOperator::Multiply, right: other, .. } if other.as_ref() == right));
     let is_undone = |it: &&Expr| match it {
         Expr::BinaryOp { left, op: BinaryOperator::Multiply, right: factor } => {
             address(unnested(left)) == address(expr) && factor.as_ref() == right
@@ -121,7 +121,9 @@ fn check_division<'a>(
     cx.report(
         Finding::new(severity, CODE, message).hint(format!("write {sql}")),
         expr,
-        cx.mend().replace(expr, &sql),
+        cx.mend()
+            .replace(expr, &sql)
+            .filter(|_| severity == Severity::Error || cx.question.is_some()),
     );
     Some(())
 }

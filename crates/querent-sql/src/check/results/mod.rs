@@ -5,6 +5,7 @@ mod first_rows;
 mod integer_division;
 mod misplaced_aggregate;
 mod not_in_null;
+mod nulls_left_out;
 mod nulls_sort_first;
 mod single_row_groups;
 mod tie_at_limit;
@@ -17,6 +18,7 @@ pub(super) const CHECKS: &[super::Check] = &[
     arbitrary_row::check,
     integer_division::check,
     not_in_null::check,
+    nulls_left_out::check,
     nulls_sort_first::check,
     tie_at_limit::check,
 ];

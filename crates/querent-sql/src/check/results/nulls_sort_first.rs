@@ -8,7 +8,7 @@ use crate::syntax;
 const CODE: &str = "nulls-sort-first";
 
 pub(super) fn check(cx: &Context<'_>) {
-    for (scope, ..) in first_rows::limited(cx) {
+    for (scope, skipped, kept) in first_rows::limited(cx) {
         let key = &scope.sort_keys()[0];
         let meant = cx.meaning(&key.expr);
         let is_filled = cx.column(meant).is_some_and(|it| {
@@ -25,7 +25,12 @@ pub(super) fn check(cx: &Context<'_>) {
             continue;
         }
         let Some([first, ..]) = first_rows::around(cx, CODE, scope, 0, 1) else { continue };
-        if first[0].is_null() {
+        // A LIMIT that cuts nothing off leaves every row its place.
+        let is_cut = || {
+            first_rows::around(cx, CODE, scope, skipped.saturating_add(kept), 1)
+                .is_some_and(|it| !it.is_empty())
+        };
+        if first[0].is_null() && is_cut() {
             let value = cx.standalone(&key.expr);
             let filter = if syntax::parts(meant).is_some_and(|it| it.is_empty())
                 || syntax::call(meant).is_some()

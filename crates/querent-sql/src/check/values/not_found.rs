@@ -118,15 +118,8 @@ fn diagnose<'a>(cx: &Context<'a>, sought: &Sought<'_, 'a>) -> (Finding, Option<M
             places[0],
             all_shown(values, "and")
         );
-        // A question that names this very column may simply have no answer.
-        let column_name = &cx.catalog.column(sought.origin).name;
-        let is_asked = cx
-            .question
-            .is_some_and(|it| it.names(column_name) && !it.names(&cx.catalog.column(*home).name))
-            && home.table == sought.origin.table
-            && words::split(column_name).len() > 1;
-        let mend =
-            (homes.len() == 1 && !is_asked).then(|| moving(cx, sought, *home, values)).flatten();
+        let is_sole = homes.len() == 1 && !is_another_fact(cx, sought, *home, values);
+        let mend = is_sole.then(|| moving(cx, sought, *home, values)).flatten();
         let severity = if mend.is_some() { Severity::Error } else { Severity::Warning };
         return (
             Finding::new(severity, CODE, message)
@@ -164,6 +157,25 @@ fn diagnose<'a>(cx: &Context<'a>, sought: &Sought<'_, 'a>) -> (Finding, Option<M
                 .any(|it| words::fold(&it.words).contains(&words::fold(&sought.text)) && it.certain)
     });
     (Finding { is_for_the_asker, ..finding.hint(hint) }, None)
+}
+
+/// Whether the filter may be meant as written, and simply match nothing: a first name that is
+/// someone's last name, a city shipped to that is another's home, a state's code that is a country's.
+fn is_another_fact(
+    cx: &Context<'_>,
+    sought: &Sought<'_, '_>,
+    home: ColumnId,
+    values: &[&StoredValue],
+) -> bool {
+    let catalog = cx.catalog;
+    if catalog.parents_of(sought.origin).any(|it| it.table == home.table) {
+        return false;
+    }
+    let (written, other) = (&catalog.column(sought.origin).name, &catalog.column(home).name);
+    let is_same_kind = words::stems(written).last() == words::stems(other).last();
+    let is_asked = cx.question.is_some_and(|it| it.names(written) && !it.names(other));
+    let is_code = sought.text.len() <= 2 && words::fold(&sought.text) != values[0].folded;
+    is_same_kind || is_code || (is_asked && home.table == sought.origin.table)
 }
 
 /// The stored values that are surely what `text` means.

@@ -36,6 +36,16 @@ fn check_condition<'a>(
     if !choices.iter().all(is_about_first) || shared.iter().any(is_about_first) {
         return None;
     }
+    // Only "A or B", side by side in the question, shows that they are one set of choices.
+    let operand = |expr: &Expr| {
+        cx.comparisons
+            .iter()
+            .find(|it| address(it.expr) == address(expr))
+            .map(|it| it.operands[0].1.text())
+    };
+    let values: Vec<String> = choices.iter().filter_map(|it| operand(it)).collect();
+    let is_asked =
+        cx.question.is_some_and(|it| values.windows(2).any(|pair| it.spells(&pair.join(" or "))));
     let (shared, choices) =
         (syntax::joined(shared, " AND "), format!("({})", syntax::joined(choices, " OR ")));
     let escapes = [format!("({condition})"), format!("CASE WHEN {shared} THEN 0 ELSE 1 END = 1")];
@@ -45,9 +55,10 @@ fn check_condition<'a>(
         if at == 0 { format!("{shared} AND {choices}") } else { format!("{choices} AND {shared}") };
     let message = format!("AND binds before OR, so {shared} applies to only one of the choices");
     cx.report(
-        Finding::warning("or-precedence", message).hint(format!("write {choices}")),
+        Finding::warning("or-precedence", message)
+            .hint(format!("write {choices}, or put parentheses around the AND if this is meant")),
         condition,
-        cx.mend().replace(condition, &sql),
+        cx.mend().replace(condition, &sql).filter(|_| is_asked),
     );
     Some(())
 }
