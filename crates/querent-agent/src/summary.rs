@@ -106,11 +106,14 @@ pub(crate) fn asks_for_a_change(question: &Question) -> bool {
 }
 
 pub(crate) fn of_reply_without_sql(reply: &str, cut_off: bool) -> String {
-    match (cut_off, reply.is_empty()) {
-        (true, _) => "the model's reply was cut off at the length limit. Ask a simpler question, or name another --model".to_owned(),
-        (false, true) => "the model's reply was empty, with no SQL. Reword the question, or name another --model".to_owned(),
-        (false, false) => format!("the model wrote no SQL. It said: \"{}\" Reword the question, or name another --model", reply.replace('\n', " ")),
-    }
+    let cause = match (cut_off, reply.is_empty()) {
+        (true, _) => "the model's reply was cut off at the length limit.".to_owned(),
+        (false, true) => "the model's reply was empty, with no SQL.".to_owned(),
+        (false, false) => {
+            format!("the model wrote no SQL. It said: \"{}\"", reply.replace('\n', " "))
+        }
+    };
+    format!("{cause} Reword the question, or name another --model")
 }
 
 pub(crate) fn of_failure(message: &str, attempts: usize) -> String {

@@ -151,11 +151,7 @@ impl<'a> Turn<'a> {
         match attempt::read(self.view, candidate) {
             Ok(draft) if is_new(&draft) => {
                 let outcome = attempt::outcome(
-                    self.view,
-                    self.subject,
-                    &draft,
-                    !self.ask.only_draft,
-                    &mut self.timings,
+                    self.view, self.subject, &draft, !self.ask.only_draft, &mut self.timings,
                 )
                 .await?;
                 self.tried.push(Tried { draft, outcome });

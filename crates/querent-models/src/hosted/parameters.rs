@@ -14,14 +14,8 @@ const SMALL_REASONING_ROOM: usize = 2_048;
 const LIMIT_NAMES: &[&str] =
     &["max_tokens", "max_completion_tokens", "max_new_tokens", "maxoutputtokens", "output tokens"];
 const UNSUPPORTED: &[&str] = &[
-    "unsupported",
-    "not supported",
-    "unrecognized",
-    "unknown",
-    "unexpected",
-    "not permitted",
-    "not allowed",
-    "deprecated",
+    "unsupported", "not supported", "unrecognized", "unknown", "unexpected", "not permitted",
+    "not allowed", "deprecated",
 ];
 const SYSTEM_ROLE: &[&str] = &["system", "developer instruction", "roles must alternate"];
 

@@ -34,13 +34,8 @@ const OUT_OF_CREDIT: &[&str] =
 const BAD_KEY: &[&str] =
     &["api key not valid", "valid api key", "invalid_api_key", "incorrect api key", "key expired"];
 const NO_SUCH_MODEL: &[&str] = &[
-    "model_not_found",
-    "model not found",
-    "model not exist",
-    "model_decommissioned",
-    "not a valid model",
-    "invalid model",
-    "unknown model",
+    "model_not_found", "model not found", "model not exist", "model_decommissioned",
+    "not a valid model", "invalid model", "unknown model",
 ];
 const FILTERED: &[&str] = &["content_filter", "content_policy", "invalid_prompt", "was flagged"];
 

@@ -6,12 +6,14 @@ use super::queries::Place;
 use super::{Binding, Clause, ColumnRef, Problem, Relation, Role};
 use crate::Dialect;
 use crate::syntax::{self, address, unnested};
+use crate::words;
 
 /// Words that stand where a column could, and are none.
 const PSEUDO_COLUMNS: &str = "rowid _rowid_ oid ctid xmin tableoid rownum level sysdate \
     systimestamp true false current_date current_time current_timestamp current_user user";
 /// Functions whose first argument is a word such as `day`.
-const TAKING_A_UNIT: &str = "dateadd datediff datediff_big datename datepart datetrunc date_bucket timestampadd timestampdiff get_format";
+const TAKING_A_UNIT: &str = "dateadd datediff datediff_big datename datepart datetrunc \
+    date_bucket timestampadd timestampdiff get_format";
 
 impl<'a> Binding<'a> {
     /// A key of GROUP BY or ORDER BY, which may be an output's ordinal or alias.
@@ -44,8 +46,7 @@ impl<'a> Binding<'a> {
             _ => {}
         }
         let Some(parts) = syntax::parts(expr) else {
-            return self
-                .gap(Some(scope), format!("`{}`", crate::words::shortened(&expr.to_string(), 40)));
+            return self.gap(Some(scope), format!("`{}`", words::shortened(&expr.to_string(), 40)));
         };
         let takes_unit = self.catalog.dialect != Dialect::Duckdb
             && parts.len() > 1 + usize::from(self.catalog.dialect == Dialect::Mysql)

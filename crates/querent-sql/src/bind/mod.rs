@@ -198,6 +198,35 @@ impl<'a> Binding<'a> {
         }
     }
 
+    /// Whether the catalog says that an expression is never NULL.
+    pub fn is_declared_filled(&self, expr: &Expr) -> bool {
+        self.column(expr).is_some_and(|column| {
+            let (relation, origin) = (self.relation(column), self.field(column).origin);
+            relation.table.is_some()
+                && !relation.optional
+                && origin.is_some_and(|it| !self.catalog.column(it).nullable)
+        })
+    }
+
+    /// What to call a relation in a message.
+    pub fn name_of(&self, relation: &Relation<'_>) -> String {
+        let table = relation.table.map(|it| self.catalog.tables[it].full_name());
+        table
+            .or(relation.qualifier.map(Ident::to_string))
+            .unwrap_or_else(|| "the subquery".to_owned())
+    }
+
+    /// What to call one of its rows.
+    pub fn noun_of(&self, relation: &Relation<'_>) -> String {
+        let derived = || relation.qualifier.map_or("row".to_owned(), |it| format!("{it} row"));
+        relation.table.map_or_else(derived, |it| self.catalog.tables[it].noun())
+    }
+
+    /// Every expression of every scope.
+    pub fn expressions(&self) -> impl Iterator<Item = &'a Expr> {
+        self.scopes.iter().flat_map(|it| &it.expressions).map(|it| it.1)
+    }
+
     /// `alias.column`, as SQL text.
     pub fn spell(&self, column: ColumnRef) -> String {
         let name = self.catalog.dialect.spell(&self.field(column).name);

@@ -7,6 +7,7 @@ use sqlparser::ast::{
 };
 
 use super::{Binding, Clause, ColumnRef, Field, Grain, Link, Output, Role, Scope, Shape};
+use crate::Dialect;
 use crate::catalog::Kind;
 use crate::syntax::{self, address, unnested};
 
@@ -30,7 +31,7 @@ impl Shape {
     }
 
     /// Applies the column names of `alias (a, b)`.
-    pub(super) fn renamed(mut self, alias: &TableAlias, dialect: crate::Dialect) -> Self {
+    pub(super) fn renamed(mut self, alias: &TableAlias, dialect: Dialect) -> Self {
         for (at, column) in alias.columns.iter().enumerate() {
             let name = dialect.folded(&column.name);
             match self.fields.get_mut(at) {
@@ -63,10 +64,8 @@ impl<'a> Binding<'a> {
     fn bind_cte(&mut self, cte: &'a Cte, marked_recursive: bool, place: &Place<'a>) {
         let mut inner = Place { role: Role::Table, ..place.clone() };
         // Only PostgreSQL, MySQL and DuckDB insist on the word RECURSIVE.
-        let insists = matches!(
-            self.catalog.dialect,
-            crate::Dialect::Postgres | crate::Dialect::Mysql | crate::Dialect::Duckdb
-        );
+        let insists =
+            matches!(self.catalog.dialect, Dialect::Postgres | Dialect::Mysql | Dialect::Duckdb);
         let SetExpr::SetOperation { left, right, .. } = &*cte.query.body else {
             self.bind_query(&cte.query, &inner);
             return;
@@ -191,9 +190,7 @@ impl<'a> Binding<'a> {
                 parts.last().map(|it| self.catalog.dialect.folded(it)).unwrap_or_default()
             }
             // PostgreSQL names a call's column after its function.
-            _ => match syntax::call(expr)
-                .filter(|_| self.catalog.dialect == crate::Dialect::Postgres)
-            {
+            _ => match syntax::call(expr).filter(|_| self.catalog.dialect == Dialect::Postgres) {
                 Some(call) => call.name,
                 None => expr.to_string(),
             },

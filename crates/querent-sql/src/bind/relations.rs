@@ -6,21 +6,15 @@ use sqlparser::ast::{
 
 use super::queries::Place;
 use super::{Binding, Clause, ColumnRef, Field, JoinKind, Link, Problem, Relation, Role, Shape};
+use crate::Dialect;
 use crate::catalog::{Kind, Table};
 use crate::syntax::{self, address};
+use crate::words;
 
 /// Starts of the names of engines' own tables and schemas, which no catalog of ours lists.
 const SYSTEM_NAMES: [&str; 10] = [
-    "sqlite_",
-    "pragma_",
-    "pg_",
-    "duckdb_",
-    "information_schema",
-    "performance_schema",
-    "sys",
-    "dual",
-    "all_",
-    "user_tab",
+    "sqlite_", "pragma_", "pg_", "duckdb_", "information_schema", "performance_schema", "sys",
+    "dual", "all_", "user_tab",
 ];
 
 impl<'a> Binding<'a> {
@@ -149,10 +143,7 @@ impl<'a> Binding<'a> {
                 (Shape::unknown(), alias)
             }
             _ => {
-                self.gap(
-                    Some(scope),
-                    format!("`{}`", crate::words::shortened(&factor.to_string(), 40)),
-                );
+                self.gap(Some(scope), format!("`{}`", words::shortened(&factor.to_string(), 40)));
                 (Shape::unknown(), &None)
             }
         };
@@ -209,9 +200,8 @@ impl<'a> Binding<'a> {
             let column = self.catalog.column(id);
             let stored =
                 self.catalog.profile(id).map(|it| it.stored_kind).filter(|it| *it != Kind::Unknown);
-            let kind = stored
-                .filter(|_| self.catalog.dialect == crate::Dialect::Sqlite)
-                .unwrap_or(column.kind);
+            let kind =
+                stored.filter(|_| self.catalog.dialect == Dialect::Sqlite).unwrap_or(column.kind);
             Field { name: column.name.clone(), origin: Some(id), kind }
         };
         let fields = self.catalog.columns_of(table).map(field).collect();

@@ -11,6 +11,7 @@ use crate::bind::{Binding, Literal, Scope};
 use crate::guard::ReadOnlyQuery;
 use crate::mend::Mend;
 use crate::question::Question;
+use crate::syntax::unnested;
 use crate::{Dialect, Span, Value, words};
 
 pub(super) struct Context<'a> {
@@ -85,17 +86,18 @@ impl<'a> Context<'a> {
         self.scopes.iter().all(|it| it.understood)
     }
 
+    /// The comparison that an expression is, if it is one.
+    pub fn comparison(&self, expr: &Expr) -> Option<&Comparison<'a>> {
+        self.comparisons.iter().find(|it| std::ptr::eq(it.expr, unnested(expr)))
+    }
+
     pub fn asks(&self, phrases: &[&str]) -> bool {
         self.question.is_some_and(|it| it.says(phrases))
     }
 
     /// Every literal in the query's expressions.
     pub fn literals(&self) -> Vec<Literal> {
-        self.scopes
-            .iter()
-            .flat_map(|it| &it.expressions)
-            .filter_map(|(_, expr)| self.literal(expr))
-            .collect()
+        self.expressions().filter_map(|it| self.literal(it)).collect()
     }
 
     pub fn mend(&self) -> Mend {

@@ -4,7 +4,7 @@ use sqlparser::ast::Expr;
 
 use super::context::Context;
 use super::{Finding, values};
-use crate::bind::{Literal, Scope};
+use crate::bind::{Literal, Role, Scope};
 use crate::syntax::{self, address};
 use crate::{matching, words};
 
@@ -14,7 +14,7 @@ const MOST_FILTERS: usize = 8;
 pub(super) fn explain(cx: &Context<'_>) {
     // Inner scopes come last, and an empty one is the cause of the outer one's emptiness.
     let is_subtracted = |scope: &Scope<'_>| {
-        scope.role == crate::bind::Role::Operand && cx.query.sql().to_lowercase().contains("not ")
+        scope.role == Role::Operand && cx.query.sql().to_lowercase().contains("not ")
     };
     let scopes: Vec<&Scope<'_>> = cx
         .understood_scopes()
@@ -22,8 +22,8 @@ pub(super) fn explain(cx: &Context<'_>) {
         .collect();
     let tables_first = scopes
         .iter()
-        .filter(|it| it.role != crate::bind::Role::Result)
-        .chain(scopes.iter().filter(|it| it.role == crate::bind::Role::Result));
+        .filter(|it| it.role != Role::Result)
+        .chain(scopes.iter().filter(|it| it.role == Role::Result));
     for scope in tables_first {
         if explain_scope(cx, scope) != Some(false) {
             return;
@@ -69,9 +69,7 @@ fn explain_scope<'a>(cx: &Context<'a>, scope: &Scope<'a>) -> Option<bool> {
     }
     for relation in &scope.relations {
         if !relation.optional && !cx.any_row(CODE, scope, &format!("FROM {}", relation.factor))? {
-            let name = relation
-                .table
-                .map_or("the subquery".to_owned(), |it| cx.catalog.tables[it].full_name());
+            let name = cx.name_of(relation);
             cx.report(Finding::note(CODE, format!("{name} has no rows")), relation.factor, None);
             return Some(true);
         }

@@ -23,6 +23,7 @@ pub use intent::ignored_period::Timing;
 use crate::bind::Binding;
 use crate::catalog::Catalog;
 use crate::guard::{Guard, ReadOnlyQuery};
+use crate::mend::paths::sole;
 use crate::question::Question;
 use crate::{Span, Value};
 use context::{Context, Report};
@@ -192,6 +193,6 @@ impl Inspection {
 }
 
 fn find_once(sql: &str, text: &str) -> Option<Span> {
-    let (start, _) = crate::mend::paths::sole(sql.match_indices(text))?;
+    let (start, _) = sole(sql.match_indices(text))?;
     Some(Span { start, end: start + text.len() })
 }

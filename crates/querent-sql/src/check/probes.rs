@@ -108,7 +108,10 @@ impl<'a> Context<'a> {
             .filter(|it| self.output_named_by(it).is_some())
             .collect();
         let _ = sqlparser::ast::visit_expressions_mut(&mut copy, |part| {
-            let alias = aliases.iter().find(|it| matches!((**it, &*part), (Expr::Identifier(a), Expr::Identifier(b)) if a.span == b.span));
+            let alias = aliases.iter().find(|it| match (**it, &*part) {
+                (Expr::Identifier(alias), Expr::Identifier(copied)) => alias.span == copied.span,
+                _ => false,
+            });
             if let Some(alias) = alias {
                 *part = Expr::Nested(Box::new(self.meaning(alias).clone()));
             }

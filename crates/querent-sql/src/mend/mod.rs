@@ -11,8 +11,8 @@ use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    BinaryOperator, Expr, GroupByExpr, JoinConstraint, JoinOperator, Query, Select, Value, Visit,
-    VisitMut, Visitor, VisitorMut,
+    BinaryOperator, Expr, GroupByExpr, JoinConstraint, JoinOperator, Query, Select, TableFactor,
+    Value, Visit, VisitMut, Visitor, VisitorMut,
 };
 
 use crate::Dialect;
@@ -80,6 +80,21 @@ impl Mend {
                 keys.push(key.clone());
             }
         }))
+    }
+
+    /// Puts another table or subquery in the place of one in FROM.
+    pub fn replace_factor(self, select: &Select, old: &TableFactor, new: TableFactor) -> Self {
+        let old = old.clone();
+        self.edit(select, move |select| {
+            for item in &mut select.from {
+                let joined = item.joins.iter_mut().map(|it| &mut it.relation);
+                for factor in
+                    [&mut item.relation].into_iter().chain(joined).filter(|it| **it == old)
+                {
+                    factor.clone_from(&new);
+                }
+            }
+        })
     }
 
     pub fn set_from(self, select: &Select, sql: &str) -> Option<Self> {

@@ -57,18 +57,8 @@ enum Unit {
 }
 
 const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december",
 ];
 
 pub(super) fn find(text: &str, words: &[Word], today: Date) -> Vec<Period> {
@@ -131,28 +121,9 @@ pub(super) fn find(text: &str, words: &[Word], today: Date) -> Vec<Period> {
 
 fn is_qualified(before: &[&str]) -> bool {
     const QUALIFIERS: [&str; 22] = [
-        "as",
-        "excluding",
-        "except",
-        "outside",
-        "but",
-        "than",
-        "spring",
-        "summer",
-        "autumn",
-        "fall",
-        "winter",
-        "early",
-        "late",
-        "mid",
-        "end",
-        "start",
-        "beginning",
-        "christmas",
-        "fiscal",
-        "fy",
-        "half",
-        "rest",
+        "as", "excluding", "except", "outside", "but", "than", "spring", "summer", "autumn",
+        "fall", "winter", "early", "late", "mid", "end", "start", "beginning", "christmas",
+        "fiscal", "fy", "half", "rest",
     ];
     let is_qualifier = |word: &&str| {
         QUALIFIERS.contains(word)

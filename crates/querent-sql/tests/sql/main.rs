@@ -1,3 +1,4 @@
+mod dialects;
 mod guard;
 mod question;
 mod text;

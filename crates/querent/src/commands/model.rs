@@ -30,7 +30,10 @@ pub async fn run(
     let default = models.find(&ModelChoice::default()).map(|it| it.path);
     let is_default = |model: &Installed| default.as_ref() == Some(&model.path);
     if config.format == Format::Json {
-        let described = |it: &Installed| json!({"name": it.name, "path": it.path.display().to_string(), "bytes": it.bytes, "default": is_default(it)});
+        let described = |it: &Installed| {
+            let path = it.path.display().to_string();
+            json!({"name": it.name, "path": path, "bytes": it.bytes, "default": is_default(it)})
+        };
         output::print_json(
             &json!({"models": installed.iter().map(described).collect::<Vec<_>>()}),
         )?;

@@ -16,12 +16,7 @@ fn it_scores_by_rows_and_writes_a_report() {
     home.write("questions.json", format!("\u{feff}{cases}"));
     let model = ScriptedModel::saying(&["SELECT SUM(total) FROM invoice"]);
     let ran = home.run(&model.with(&[
-        "eval",
-        "questions.json",
-        "--db",
-        "{db_id}.sqlite",
-        "--report",
-        "out/report.json",
+        "eval", "questions.json", "--db", "{db_id}.sqlite", "--report", "out/report.json",
     ]));
     assert!(
         ran.status == 0 && ran.stdout.starts_with("2 of 4 right (50.0%)"),

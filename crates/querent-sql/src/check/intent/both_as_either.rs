@@ -2,12 +2,14 @@
 
 use sqlparser::ast::{BinaryOperator, Expr};
 
-use crate::bind::{Grain, Role, Scope};
+use crate::bind::{ColumnRef, Grain, Role, Scope};
 use crate::check::Finding;
 use crate::check::comparison::Operator;
 use crate::check::context::Context;
 use crate::mend::Mend;
-use crate::syntax::{self, address, unnested};
+use crate::mend::paths::sole;
+use crate::syntax;
+use crate::words;
 
 const CODE: &str = "both-as-either";
 
@@ -30,12 +32,7 @@ pub(super) fn check(cx: &Context<'_>) {
 }
 
 fn check_filter<'a>(cx: &Context<'a>, scope: &Scope<'a>, filter: &'a Expr) -> Option<()> {
-    let compared = |expr: &Expr| {
-        cx.comparisons
-            .iter()
-            .find(|it| address(it.expr) == address(unnested(expr)))
-            .filter(|it| !it.negated)
-    };
+    let compared = |expr: &Expr| cx.comparison(expr).filter(|it| !it.negated);
     let arms: Vec<_> = syntax::chain(filter, &BinaryOperator::Or)
         .into_iter()
         .map(compared)
@@ -61,10 +58,7 @@ fn check_filter<'a>(cx: &Context<'a>, scope: &Scope<'a>, filter: &'a Expr) -> Op
     }
     // "Show both name and city" is about the columns.
     let is_about_columns = cx.question?.after(&["both"], 3).iter().any(|word| {
-        scope
-            .outputs
-            .iter()
-            .any(|it| crate::words::stems(&it.name).last() == Some(&crate::words::singular(word)))
+        scope.outputs.iter().any(|it| words::stems(&it.name).last() == Some(&words::singular(word)))
     });
     if is_about_columns {
         return None;
@@ -118,10 +112,8 @@ pub(in crate::check) fn requiring_each<'a>(
         });
     // A name stands for its row. A category, such as a country, stands for itself.
     let thing = match key.filter(|_| is_identified) {
-        Some(key) => {
-            cx.spell(crate::bind::ColumnRef { scope: scope.id, relation: owner, field: key[0] })
-        }
-        None => cx.spell(crate::mend::paths::sole(shown)?),
+        Some(key) => cx.spell(ColumnRef { scope: scope.id, relation: owner, field: key[0] }),
+        None => cx.spell(sole(shown)?),
     };
     if scope.is_grouped() && !scope.aggregates().all(|(_, call)| call.distinct) {
         return None;

@@ -2,7 +2,6 @@
 
 use sqlparser::ast::Expr;
 
-use crate::bind::Literal;
 use crate::check::Finding;
 use crate::check::context::Context;
 use crate::{Dialect, syntax};
@@ -26,7 +25,9 @@ pub(super) fn check(cx: &Context<'_>) {
             "date" | "datetime" | "strftime" | "julianday" | "unixepoch" | "time"
                 if cx.dialect == Dialect::Sqlite =>
             {
-                let says = |it: &Expr, word: &str| matches!(cx.literal(it), Some(Literal::Text(text)) if text.eq_ignore_ascii_case(word));
+                let says = |it: &Expr, word: &str| {
+                    cx.literal(it).is_some_and(|it| it.text().eq_ignore_ascii_case(word))
+                };
                 if let Some(now) = call.arguments.iter().find(|it| says(it, "now")) {
                     readings.push((now, format!("'{moment}'")));
                     // The moment is local already.

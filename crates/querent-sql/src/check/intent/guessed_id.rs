@@ -6,6 +6,7 @@ use crate::check::comparison::{Comparison, Operator};
 use crate::check::context::Context;
 use crate::mend::paths::{self, Path, sole};
 use crate::question::Question;
+use crate::words;
 
 pub(super) fn check(cx: &Context<'_>) {
     let Some(question) = cx.question else { return };
@@ -34,7 +35,7 @@ fn check_comparison<'a>(
         .operands
         .iter()
         .find(|it| is_guess(&it.1))
-        .filter(|_| crate::words::names_an_id(&catalog.column(key).name))?;
+        .filter(|_| words::names_an_id(&catalog.column(key).name))?;
 
     let named = question.mentions.iter().filter(|it| !super::ignored_value::is_used(cx, it));
     let named: Vec<_> = named

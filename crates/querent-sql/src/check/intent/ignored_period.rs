@@ -130,24 +130,14 @@ fn compare<'a>(
     // A comparison or a negation needs rows from outside the period too.
     let needs_more = question.is_negative()
         || question.says(&[
-            "growth",
-            "change",
-            "compared",
-            "previous",
-            "prior",
-            "increase",
-            "decrease",
-            "fiscal",
-            "running",
-            "cumulative",
-            "yoy",
+            "growth", "change", "compared", "previous", "prior", "increase", "decrease", "fiscal",
+            "running", "cumulative", "yoy",
         ]);
     // A filter on weekdays or hours, or one that leaves days out, is no drawing of the period.
-    let is_other_filter =
-        ["%w", "%H", "%d'", "dow", "weekday", "hour", "<>", "not "].iter().any(|it| {
-            written.to_lowercase().contains(&it.to_lowercase())
-                && !(*it == "%d'" && written.contains("%m"))
-        });
+    let lower = written.to_lowercase();
+    let is_other_filter = ["%w", "%h", "'%d'", "dow", "weekday", "hour", "<>", "not "]
+        .iter()
+        .any(|it| lower.contains(it));
     let is_other_number = period.bare_year
         && cx.comparisons.iter().any(|it| {
             it.operands.iter().any(|operand| period.words.contains(&operand.1.text()))

@@ -39,16 +39,8 @@ pub(super) fn check(cx: &Context<'_>) {
         let is_plain = ignored.len() == 1
             && !question.is_negative()
             && !question.says(&[
-                "or",
-                "than",
-                "percent",
-                "percentage",
-                "share",
-                "ratio",
-                "except",
-                "excluding",
-                "vs",
-                "versus",
+                "or", "than", "percent", "percentage", "share", "ratio", "except", "excluding",
+                "vs", "versus",
             ])
             && !question.text.contains('%');
         let mend = cx

@@ -8,8 +8,11 @@ pub(super) mod ignored_period;
 mod ignored_value;
 mod ignored_word;
 mod negation;
+mod number_mismatch;
 mod repeated_rows;
+mod sort_reversed;
 mod unasked_filter;
+mod unasked_join;
 
 pub(super) const CHECKS: &[super::Check] = &[
     clock::check,
@@ -19,7 +22,10 @@ pub(super) const CHECKS: &[super::Check] = &[
     ignored_value::check,
     ignored_period::check,
     ignored_number::check,
+    number_mismatch::check,
     ignored_word::check,
+    sort_reversed::check,
     unasked_filter::check,
+    unasked_join::check,
     repeated_rows::check,
 ];

@@ -10,6 +10,7 @@ use crate::mend::Mend;
 use crate::mend::joins::Joins;
 use crate::mend::paths::sole;
 use crate::syntax::{self, address, unnested};
+use crate::words;
 
 const CODE: &str = "negation-across-join";
 
@@ -33,11 +34,7 @@ fn negated<'b, 'a>(cx: &'b Context<'a>, filter: &'a Expr) -> Option<(&'b Compari
         Expr::UnaryOp { op: UnaryOperator::Not, expr } => (unnested(expr), true),
         other => (other, false),
     };
-    let comparison = cx
-        .comparisons
-        .iter()
-        .find(|it| address(it.expr) == address(arm))
-        .filter(|it| it.negated != is_wrapped)?;
+    let comparison = cx.comparison(arm).filter(|it| it.negated != is_wrapped)?;
     let operands = syntax::joined(comparison.operands.iter().map(|it| it.0), ", ");
     let positive = match comparison.operator {
         Operator::Equals if comparison.operands.len() == 1 => {
@@ -98,15 +95,12 @@ fn check_filter<'a>(cx: &Context<'a>, scope: &Scope<'a>, filter: &'a Expr) -> Op
         return None;
     }
 
-    let noun = |relation: usize| {
-        scope.relations[relation].table.map_or("row".to_owned(), |it| cx.catalog.tables[it].noun())
-    };
-    let (one, many) = (noun(owner), noun(tested));
+    let (one, many) = (cx.noun_of(&scope.relations[owner]), cx.noun_of(&scope.relations[tested]));
     let message = match wrong > 0.0 {
         true => format!(
             "{} keeps any {one} with one other {many}, so {} with {positive} get through",
             cx.quote(filter),
-            crate::words::counted(wrong as u64, &one)
+            words::counted(wrong as u64, &one)
         ),
         false => format!(
             "the join drops every {one} that has no {many} at all, though none of those has {positive}"

@@ -5,6 +5,7 @@ use sqlparser::ast::Distinct;
 use crate::bind::{ColumnRef, Grain, Scope};
 use crate::check::Finding;
 use crate::check::context::Context;
+use crate::syntax;
 use crate::words;
 
 const CODE: &str = "repeated-rows";
@@ -65,7 +66,7 @@ fn check_list<'a>(cx: &Context<'a>, scope: &Scope<'a>) -> Option<()> {
             scope,
             &format!(
                 "SELECT COUNT(*) FROM (SELECT DISTINCT {} {rows}) d",
-                crate::syntax::joined(columns, ", ")
+                syntax::joined(columns, ", ")
             ),
         )
     };

@@ -79,16 +79,10 @@ fn report<'a>(
     let is_wanted =
         cx.asks(&["combination", "combinations", "pair", "pairs", "pairing", "pairings"]);
     let mended = off_key::connect(cx, scope, tautology, ends, &[]).filter(|_| !is_wanted);
-    let name = |relation: &Relation<'_>| {
-        let table = relation.table.map(|it| cx.catalog.tables[it].full_name());
-        table
-            .or(relation.qualifier.map(ToString::to_string))
-            .unwrap_or_else(|| "the subquery".to_owned())
-    };
     let message = format!(
         "nothing links {} to {}, so every row of one is paired with every row of the other",
-        name(first),
-        name(second)
+        cx.name_of(first),
+        cx.name_of(second)
     );
     let severity = match (is_wanted, &way) {
         (true, _) => Severity::Note,

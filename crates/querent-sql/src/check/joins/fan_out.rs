@@ -3,7 +3,7 @@
 use sqlparser::ast::{Distinct, Expr};
 
 use super::pre_aggregate;
-use crate::bind::{ColumnRef, Grain, Scope};
+use crate::bind::{ColumnRef, Grain, Output, Scope};
 use crate::check::context::Context;
 use crate::check::{Finding, Severity};
 use crate::mend::Mend;
@@ -14,22 +14,8 @@ use crate::words;
 const CODE: &str = "fan-out";
 /// Measures of one use of a thing, which it makes sense to add up once for each use.
 const PER_USE: [&str; 16] = [
-    "price",
-    "cost",
-    "fee",
-    "rate",
-    "credit",
-    "duration",
-    "millisecond",
-    "second",
-    "minute",
-    "hour",
-    "length",
-    "weight",
-    "point",
-    "calorie",
-    "distance",
-    "byte",
+    "price", "cost", "fee", "rate", "credit", "duration", "millisecond", "second", "minute",
+    "hour", "length", "weight", "point", "calorie", "distance", "byte",
 ];
 
 /// Rows of `relations` that come up more than once within a group.
@@ -62,7 +48,12 @@ fn check_measure<'a>(
     let relations = cx.relations_in(scope, measure);
     let column = *cx.columns_in(measure).first()?;
     let is_constant = Grain::of(cx, scope).within_group(&[]);
-    let only_flags = syntax::descendants(measure).iter().any(|it| matches!(it, Expr::Case { conditions, .. } if conditions.iter().all(|it| cx.literal(&it.result).is_some())));
+    let only_flags = syntax::descendants(measure).iter().any(|it| match it {
+        Expr::Case { conditions, .. } => {
+            conditions.iter().all(|it| cx.literal(&it.result).is_some())
+        }
+        _ => false,
+    });
     if only_flags
         || relations.is_empty()
         || (call.name == "avg" && relations.iter().all(|it| is_constant.rows[*it]))
@@ -236,7 +227,7 @@ fn repeats_within<'b, 'a>(
 /// DISTINCT is exact when the subquery shows the repeated rows' key, and nothing of the others.
 fn distinct_rows<'a>(cx: &Context<'a>, scope: &Scope<'a>, repeats: &Repeats) -> Option<Mend> {
     let shown = Grain::of(cx, scope).given(scope.outputs.iter().filter_map(|it| it.column), &[]);
-    let reads_culprit = |it: &crate::bind::Output<'a>| {
+    let reads_culprit = |it: &Output<'a>| {
         it.expr.is_none_or(|it| {
             cx.relations_in(scope, it).iter().any(|it| repeats.culprits.contains(it))
         })
@@ -251,11 +242,7 @@ fn distinct_rows<'a>(cx: &Context<'a>, scope: &Scope<'a>, repeats: &Repeats) -> 
 }
 
 fn describe<'a>(cx: &Context<'a>, scope: &Scope<'a>, expr: &Expr, repeats: &Repeats) -> String {
-    let noun = |relation: &usize| {
-        let relation = &scope.relations[*relation];
-        let named = || relation.qualifier.map_or("row".to_owned(), |it| format!("row of {it}"));
-        relation.table.map_or_else(named, |it| cx.catalog.tables[it].noun())
-    };
+    let noun = |relation: &usize| cx.noun_of(&scope.relations[*relation]);
     let times = if repeats.times < 1.05 {
         "more than once in places".to_owned()
     } else {

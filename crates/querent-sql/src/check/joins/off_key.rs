@@ -2,6 +2,7 @@
 
 use sqlparser::ast::{BinaryOperator, Expr, InTarget};
 
+use crate::Dialect;
 use crate::bind::{Link, Scope};
 use crate::catalog::{Catalog, ColumnId};
 use crate::check::context::Context;
@@ -110,7 +111,7 @@ fn mismatch(cx: &Context<'_>, left: ColumnId, right: ColumnId) -> Option<Finding
     let (left_name, right_name) = (catalog.name_of(left), catalog.name_of(right));
     let other_column = cx.dialect.spell(&catalog.column(right).name);
     let other_table = catalog.tables[right.table].spelled(cx.dialect);
-    let is_typed = cx.dialect != crate::Dialect::Sqlite
+    let is_typed = cx.dialect != Dialect::Sqlite
         && catalog.column(left).kind.is_number() != catalog.column(right).kind.is_number();
     if is_typed
         || !cx.any_stored(

@@ -7,19 +7,12 @@ use crate::check::context::Context;
 use crate::check::{Finding, Severity};
 use crate::mend::{self, Mend};
 use crate::syntax::{self, unnested};
+use crate::words;
 
 const CODE: &str = "outer-join-filtered";
 const KEEPING_ALL: &[&str] = &[
-    "even if",
-    "even those",
-    "even when",
-    "even with",
-    "zero",
-    "zeros",
-    "zeroes",
-    "if any",
-    "whether or not",
-    "regardless",
+    "even if", "even those", "even when", "even with", "zero", "zeros", "zeroes", "if any",
+    "whether or not", "regardless",
 ];
 
 pub(super) fn check(cx: &Context<'_>) {
@@ -55,7 +48,10 @@ fn check_relation<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<
 
     // Many write LEFT JOIN out of habit, and do want only the rows that match.
     let seeks_unmatched = scope.filters().into_iter().any(|it| {
-        matches!(unnested(it), Expr::IsNull(tested) if cx.column(tested).is_some_and(|it| it.relation == at && (it == link.left || it == link.right || relation.shape.keys.contains(&vec![it.field]))))
+        let Expr::IsNull(tested) = unnested(it) else { return false };
+        cx.column(tested).filter(|it| it.relation == at).is_some_and(|it| {
+            it == link.left || it == link.right || relation.shape.keys.contains(&vec![it.field])
+        })
     });
     let is_absence = |word: &&str| matches!(*word, "those" | "no" | "none" | "without" | "0");
     let includes_unmatched =
@@ -69,8 +65,8 @@ fn check_relation<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<
         Some(_) if !lists_each => Severity::Note,
         _ => Severity::Warning,
     };
-    let noun = cx.relation(kept).table.map_or("row".to_owned(), |it| cx.catalog.tables[it].noun());
-    let lost = crate::words::counted((without - with) as u64, &noun);
+    let noun = cx.noun_of(cx.relation(kept));
+    let lost = words::counted((without - with) as u64, &noun);
     let message = format!(
         "{} in WHERE drops {lost} with no match, which the outer join was to keep",
         cx.quote(first)

@@ -106,18 +106,13 @@ fn as_subtotals<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<Me
             syntax::joined(conditions.iter().map(|it| syntax::as_conjunct(it)), " AND ")
         ),
     };
-    let (key, factor) = (cx.spell(key), relation.factor.clone());
+    let (key, factor) = (cx.spell(key), relation.factor);
     let sql = format!(
         "(SELECT {key}{} FROM {factor}{filter} GROUP BY {key}) {qualifier}",
         parts.collect::<String>()
     );
     let subquery = syntax::parse_from(cx.dialect, &sql)?.pop()?.relation;
-    Some(mend.edit(scope.select, move |select| {
-        let factors = select.from.iter_mut().flat_map(|it| {
-            [&mut it.relation].into_iter().chain(it.joins.iter_mut().map(|it| &mut it.relation))
-        });
-        factors.filter(|it| **it == factor).for_each(|it| it.clone_from(&subquery));
-    }))
+    Some(mend.replace_factor(scope.select, factor, subquery))
 }
 
 /// The aggregate over subtotals that equals `call` over the rows.

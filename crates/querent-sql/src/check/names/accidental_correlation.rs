@@ -2,9 +2,10 @@
 
 use sqlparser::ast::Expr;
 
-use crate::bind::Role;
+use crate::bind::{Role, Scope};
 use crate::check::Finding;
 use crate::check::context::Context;
+use crate::mend::joins::Joins;
 use crate::mend::paths::{self, sole};
 use crate::syntax;
 
@@ -48,7 +49,7 @@ pub(super) fn check(cx: &Context<'_>) {
                     1,
                 ));
                 mend = path.and_then(|path| {
-                    let mut joins = crate::mend::joins::Joins::of(cx, scope)?;
+                    let mut joins = Joins::of(cx, scope)?;
                     let member = joins.follow(&path, joins.member_for(path.tables[0])?, None)?;
                     let real = joins.spell(member, has_it(path.end())?);
                     hint = format!("use {real}, joined on {}", path.describe(cx.catalog));
@@ -66,7 +67,7 @@ pub(super) fn check(cx: &Context<'_>) {
 }
 
 /// `(SELECT … FROM a WHERE id = id)` and the like, meant to link the subquery to the outer row.
-fn borrowed_filters<'a>(cx: &Context<'a>, scope: &crate::bind::Scope<'a>) {
+fn borrowed_filters<'a>(cx: &Context<'a>, scope: &Scope<'a>) {
     for filter in scope.filters() {
         let Expr::BinaryOp { left, op: sqlparser::ast::BinaryOperator::Eq, right } =
             syntax::unnested(filter)

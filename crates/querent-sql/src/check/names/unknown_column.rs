@@ -6,10 +6,11 @@ use super::{is_respelling, is_typo, nearest};
 use crate::bind::{ColumnRef, Problem, Scope};
 use crate::check::Finding;
 use crate::check::context::Context;
+use crate::check::joins::off_key;
 use crate::mend::Mend;
 use crate::mend::joins::Joins;
 use crate::mend::paths::{self, sole};
-use crate::syntax::address;
+use crate::syntax::{self, address};
 use crate::{Span, words};
 
 const CODE: &str = "unknown-column";
@@ -27,9 +28,9 @@ pub(super) fn check(cx: &Context<'_>) {
                 format!("{qualifier}.{name} names {qualifier}, which is not in this FROM")
             }
             (Some((_, Some(relation))), _) => {
-                format!("{} has no column {name}", label(cx, scope, relation))
+                format!("{} has no column {name}", cx.name_of(&scope.relations[relation]))
             }
-            (None, [_]) => format!("{} has no column {name}", label(cx, scope, 0)),
+            (None, [only]) => format!("{} has no column {name}", cx.name_of(only)),
             (None, _) if expr.is_none() => format!("USING needs a column {name} on both sides"),
             (None, _) => format!("no table in this FROM has a column {name}"),
         };
@@ -72,12 +73,6 @@ fn quoted_words(cx: &Context<'_>) {
             cx.report(Finding::error(CODE, message).hint(hint), expr, mend);
         }
     }
-}
-
-fn label(cx: &Context<'_>, scope: &Scope<'_>, relation: usize) -> String {
-    let relation = &scope.relations[relation];
-    let table = relation.table.map(|it| cx.catalog.tables[it].full_name());
-    table.or(relation.qualifier.map(Ident::to_string)).unwrap_or_else(|| "the subquery".to_owned())
 }
 
 fn suggestion(cx: &Context<'_>, scope: &Scope<'_>, name: &Ident) -> String {
@@ -131,7 +126,9 @@ fn mend<'a>(
     };
     let using = |column: ColumnRef| {
         // Moving one side of a join to the other's table would unjoin them.
-        let compares = |it: &&Expr| matches!(it, Expr::BinaryOp { left, right, .. } if [left, right].iter().any(|side| address(&***side) == address(expr)));
+        let compares = |it: &&Expr| {
+            syntax::parts(it).into_iter().flatten().any(|side| address(side) == address(expr))
+        };
         let unjoins = scope
             .conditions()
             .into_iter()
@@ -148,7 +145,7 @@ fn mend<'a>(
     let has_own_likeness = scope.columns().any(|(column, field)| {
         is_owned(column) && words::stems(&field.name).ends_with(&words::stems(written))
     });
-    let by_keys = || crate::check::joins::off_key::for_broken_condition(cx, scope, expr);
+    let by_keys = || off_key::for_broken_condition(cx, scope, expr);
     matching(&|column, real| is_owned(column) && is_respelling(written, real))
         .or_else(|| matching(&|column, real| is_owned(column) && with_table(column, real)))
         .and_then(using)

@@ -1,6 +1,6 @@
 //! A table that the database does not have.
 
-use sqlparser::ast::{ObjectName, TableAlias, TableFactor};
+use sqlparser::ast::{Expr, ObjectName, TableAlias, TableFactor};
 
 use super::{is_respelling, is_typo, nearest};
 use crate::bind::{Problem, Scope};
@@ -40,29 +40,22 @@ pub(super) fn check(cx: &Context<'_>) {
 /// The old name stays on as an alias, if the columns use it.
 fn renaming(cx: &Context<'_>, scope: &Scope<'_>, relation: usize, table: &Table) -> Option<Mend> {
     let wrong = &scope.relations[relation];
-    let is_qualifier = |expr: &sqlparser::ast::Expr| matches!(expr, sqlparser::ast::Expr::CompoundIdentifier(parts) if cx.is_called(wrong, &parts[0]));
-    let is_used =
-        cx.scopes.iter().flat_map(|it| &it.expressions).any(|(_, expr)| is_qualifier(expr));
+    let is_used = cx.expressions().any(|expr| match expr {
+        Expr::CompoundIdentifier(parts) => cx.is_called(wrong, &parts[0]),
+        _ => false,
+    });
     let schema = table.schema.iter().filter(|_| table.needs_schema);
     let real = ObjectName::from(
         schema.chain([&table.name]).map(|it| cx.dialect.ident(it)).collect::<Vec<_>>(),
     );
-    let (factor, old_name) = (wrong.factor.clone(), wrong.qualifier?.clone());
-    Some(cx.mend().edit(scope.select, move |select| {
-        let factors = select.from.iter_mut().flat_map(|it| {
-            [&mut it.relation].into_iter().chain(it.joins.iter_mut().map(|it| &mut it.relation))
-        });
-        for found in factors.filter(|it| **it == factor) {
-            if let TableFactor::Table { name, alias, .. } = found {
-                name.clone_from(&real);
-                let kept = TableAlias {
-                    explicit: false,
-                    name: old_name.clone(),
-                    columns: Vec::new(),
-                    at: None,
-                };
-                *alias = alias.take().or(is_used.then_some(kept));
-            }
-        }
-    }))
+    let mut factor = wrong.factor.clone();
+    let TableFactor::Table { name, alias, .. } = &mut factor else { return None };
+    let kept = TableAlias {
+        explicit: false,
+        name: wrong.qualifier?.clone(),
+        columns: Vec::new(),
+        at: None,
+    };
+    (*name, *alias) = (real, alias.take().or(is_used.then_some(kept)));
+    Some(cx.mend().replace_factor(scope.select, wrong.factor, factor))
 }

@@ -10,16 +10,8 @@ use crate::syntax::{self, address, unnested};
 
 const CODE: &str = "integer-division";
 const WANTING_WHOLES: &[&str] = &[
-    "whole",
-    "rounded down",
-    "round down",
-    "floor",
-    "full",
-    "complete",
-    "decade",
-    "decades",
-    "bucket",
-    "buckets",
+    "whole", "rounded down", "round down", "floor", "full", "complete", "decade", "decades",
+    "bucket", "buckets",
 ];
 
 pub(super) fn check(cx: &Context<'_>) {
@@ -56,7 +48,14 @@ fn check_division<'a>(
     let is_bucket = scope.group_keys().iter().any(|key| {
         holds(cx.meaning(key)) || cx.meaning(key).to_string().contains(&expr.to_string())
     });
-    let has_remainder_beside = scope.expressions.iter().any(|it| matches!(it.1, Expr::BinaryOp { op: BinaryOperator::Modulo | BinaryOperator::Multiply, right: other, .. } if other.as_ref() == right));
+    let has_remainder_beside = scope.expressions.iter().any(|it| match it.1 {
+        Expr::BinaryOp {
+            op: BinaryOperator::Modulo | BinaryOperator::Multiply,
+            right: other,
+            ..
+        } => other.as_ref() == right,
+        _ => false,
+    });
     let is_undone = |it: &&Expr| match it {
         Expr::BinaryOp { left, op: BinaryOperator::Multiply, right: factor } => {
             address(unnested(left)) == address(expr) && factor.as_ref() == right
@@ -65,8 +64,14 @@ fn check_division<'a>(
         Expr::Cast { .. } => cx.kind(it) == Kind::Integer,
         _ => false,
     };
+    // As in `(month + 2) / 3`.
     let is_quarter = by_constant
-        && matches!(unnested(left), Expr::BinaryOp { op: BinaryOperator::Plus | BinaryOperator::Minus, right, .. } if cx.literal(right).is_some());
+        && match unnested(left) {
+            Expr::BinaryOp { op: BinaryOperator::Plus | BinaryOperator::Minus, right, .. } => {
+                cx.literal(right).is_some()
+            }
+            _ => false,
+        };
     let is_rounded =
         around.iter().any(|it| syntax::call(it).is_some_and(|call| call.name == "round"));
     if (by_constant

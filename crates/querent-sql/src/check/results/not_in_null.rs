@@ -62,13 +62,7 @@ fn check_subquery<'a>(
         return Some(());
     };
     let value = sole(&scope.outputs)?.expr?;
-    let is_declared_filled = cx.column(value).is_some_and(|column| {
-        let relation = cx.relation(column);
-        relation.table.is_some()
-            && !relation.optional
-            && cx.field(column).origin.is_some_and(|it| !cx.catalog.column(it).nullable)
-    });
-    if is_declared_filled {
+    if cx.is_declared_filled(value) {
         return None;
     }
     let value =

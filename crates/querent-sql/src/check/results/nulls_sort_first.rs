@@ -11,15 +11,10 @@ pub(super) fn check(cx: &Context<'_>) {
     for (scope, skipped, kept) in first_rows::limited(cx) {
         let key = &scope.sort_keys()[0];
         let meant = cx.meaning(&key.expr);
-        let is_filled = cx.column(meant).is_some_and(|it| {
-            cx.relation(it).table.is_some()
-                && !cx.relation(it).optional
-                && cx.field(it).origin.is_some_and(|it| !cx.catalog.column(it).nullable)
-        });
         let is_count = syntax::aggregate(meant).is_some_and(|it| it.name == "count");
         if key.options.nulls_first.is_some()
             || !cx.dialect.sorts_null_first(syntax::is_descending(key))
-            || is_filled
+            || cx.is_declared_filled(meant)
             || is_count
         {
             continue;

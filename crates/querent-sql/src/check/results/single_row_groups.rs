@@ -12,12 +12,7 @@ pub(super) fn check(cx: &Context<'_>) {
         // Looking for duplicates is done this way, and finding none is its answer.
         let seeks_duplicates = cx.question.is_none()
             || cx.asks(&[
-                "duplicate",
-                "duplicates",
-                "duplicated",
-                "twice",
-                "more than once",
-                "same",
+                "duplicate", "duplicates", "duplicated", "twice", "more than once", "same",
                 "repeated",
             ]);
         let deciding = scope

@@ -48,12 +48,9 @@ pub(super) fn check(cx: &Context<'_>) {
                 .into_iter()
                 .map(address),
             );
-            let compared = |part: &Expr| {
-                cx.comparisons.iter().find(|it| address(it.expr) == address(unnested(part)))
-            };
             let parts: Vec<&Comparison<'_>> = syntax::conjuncts(Some(expr))
                 .into_iter()
-                .filter_map(compared)
+                .filter_map(|it| cx.comparison(it))
                 .filter(|it| !it.negated)
                 .collect();
             let pairs = parts

@@ -9,31 +9,9 @@ use crate::words;
 
 const MOST_CATEGORIES: usize = 60;
 const ASKING_FOR_A_PATTERN: &[&str] = &[
-    "contain",
-    "contains",
-    "containing",
-    "include",
-    "includes",
-    "including",
-    "like",
-    "substring",
-    "word",
-    "letter",
-    "letters",
-    "start",
-    "starts",
-    "starting",
-    "end",
-    "ends",
-    "ending",
-    "mention",
-    "mentions",
-    "any kind",
-    "any type",
-    "kinds",
-    "in its",
-    "in their",
-    "in the",
+    "contain", "contains", "containing", "include", "includes", "including", "like", "substring",
+    "word", "letter", "letters", "start", "starts", "starting", "end", "ends", "ending", "mention",
+    "mentions", "any kind", "any type", "kinds", "in its", "in their", "in the",
 ];
 
 pub(super) fn check(cx: &Context<'_>) {

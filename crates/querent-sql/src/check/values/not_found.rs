@@ -3,6 +3,7 @@
 use sqlparser::ast::Expr;
 
 use super::{all_shown, shown};
+use crate::Dialect;
 use crate::bind::{ColumnRef, Literal};
 use crate::catalog::{ColumnId, Kind};
 use crate::check::comparison::{Comparison, Operator};
@@ -80,8 +81,7 @@ fn is_absent(cx: &Context<'_>, sought: &Sought<'_, '_>) -> Option<bool> {
     if sought.wrapper.is_none() && profile.is_some_and(|it| it.holds(&sought.text)) {
         return Some(false);
     }
-    let is_ill_typed =
-        cx.dialect != crate::Dialect::Sqlite && cx.field(sought.column).kind.is_number();
+    let is_ill_typed = cx.dialect != Dialect::Sqlite && cx.field(sought.column).kind.is_number();
     let value = if let Literal::Text(text) = literal {
         cx.dialect.text_literal(text)
     } else {

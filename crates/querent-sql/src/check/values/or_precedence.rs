@@ -2,9 +2,11 @@
 
 use sqlparser::ast::{BinaryOperator, Expr};
 
+use crate::bind::Scope;
 use crate::check::Finding;
 use crate::check::context::Context;
-use crate::syntax::{self, address};
+use crate::mend::paths::sole;
+use crate::syntax;
 
 pub(super) fn check(cx: &Context<'_>) {
     for scope in cx.understood_scopes() {
@@ -14,35 +16,24 @@ pub(super) fn check(cx: &Context<'_>) {
     }
 }
 
-fn check_condition<'a>(
-    cx: &Context<'a>,
-    scope: &crate::bind::Scope<'a>,
-    condition: &'a Expr,
-) -> Option<()> {
+fn check_condition<'a>(cx: &Context<'a>, scope: &Scope<'a>, condition: &'a Expr) -> Option<()> {
     let arms = syntax::chain(condition, &BinaryOperator::Or);
     let is_bare_and = |it: &&Expr| matches!(it, Expr::BinaryOp { op: BinaryOperator::And, .. });
-    let at = crate::mend::paths::sole((0..arms.len()).filter(|it| is_bare_and(&arms[*it])))
+    let at = sole((0..arms.len()).filter(|it| is_bare_and(&arms[*it])))
         .filter(|it| arms.len() > 1 && (*it == 0 || *it == arms.len() - 1))?;
     let mut shared = syntax::conjuncts(Some(arms[at]));
     let neighbour = if at == 0 { shared.pop()? } else { shared.remove(0) };
     let mut choices = arms.clone();
     choices[at] = neighbour;
 
-    let subject = |expr: &Expr| {
-        cx.comparisons.iter().find(|it| address(it.expr) == address(expr)).map(|it| it.subject)
-    };
+    let subject = |expr: &Expr| cx.comparison(expr).map(|it| it.subject);
     let first = subject(choices[0])?;
     let is_about_first = |expr: &&Expr| subject(expr).is_some_and(|it| cx.same(it, first));
     if !choices.iter().all(is_about_first) || shared.iter().any(is_about_first) {
         return None;
     }
     // Only "A or B", side by side in the question, shows that they are one set of choices.
-    let operand = |expr: &Expr| {
-        cx.comparisons
-            .iter()
-            .find(|it| address(it.expr) == address(expr))
-            .map(|it| it.operands[0].1.text())
-    };
+    let operand = |expr: &Expr| cx.comparison(expr).map(|it| it.operands[0].1.text());
     let values: Vec<String> = choices.iter().filter_map(|it| operand(it)).collect();
     let is_asked =
         cx.question.is_some_and(|it| values.windows(2).any(|pair| it.spells(&pair.join(" or "))));

@@ -1,7 +1,7 @@
 //! One value stored in several spellings, such as 'Sweden' and 'Sweden ', of which a query sees one.
 
 use super::{all_shown, shown};
-use crate::bind::Literal;
+use crate::bind::{Literal, Scope};
 use crate::check::Finding;
 use crate::check::comparison::{Comparison, Operator};
 use crate::check::context::Context;
@@ -66,7 +66,7 @@ fn check_filter<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, operand: usiz
 
 fn check_group<'a>(
     cx: &Context<'a>,
-    scope: &crate::bind::Scope<'a>,
+    scope: &Scope<'a>,
     key: &'a sqlparser::ast::Expr,
 ) -> Option<()> {
     let origin = cx.origin(key).filter(|it| !cx.catalog.is_identifier(*it))?;
