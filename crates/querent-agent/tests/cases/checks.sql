@@ -117,6 +117,25 @@ SELECT 1
 -- date-mismatch
 SELECT name FROM customer ORDER BY born
 
+-- date-mismatch
+SELECT COUNT(*) FROM invoice WHERE issued_at >= 'March 1, 2025'
+SELECT 2
+
+-- date-mismatch
+SELECT COUNT(*) FROM invoice WHERE issued_at >= 20250301
+SELECT 2
+
+-- date-mismatch
+SELECT COUNT(*) FROM invoice WHERE issued_at BETWEEN 2025-03-01 AND 2025-03-31
+SELECT 1
+
+-- date-mismatch
+SELECT COUNT(*) FROM invoice WHERE date(issued_at) = '2025/02/28' OR strftime('%Y-%m', issued_at) = '2025-1'
+SELECT 2
+
+-- date-mismatch
+SELECT COUNT(*) FROM invoice WHERE issued_at LIKE '03/%/2025'
+
 -- numbers-as-text
 SELECT name FROM customer ORDER BY points DESC LIMIT 1
 SELECT 'Ana Costa'
@@ -140,6 +159,16 @@ SELECT 2
 SELECT customer_id FROM invoice WHERE status = 'paid' AND status = 'void'
 SELECT 2
 
+-- contradiction
+SELECT id FROM customer WHERE company IS NULL AND company = 'Alfa'
+
+-- contradiction
+SELECT id FROM invoice WHERE status = 'paid' AND status NOT IN ('paid', 'void')
+
+-- always-true
+SELECT COUNT(*) FROM customer WHERE city <> 'Lund' OR city <> 'Austin'
+SELECT 2
+
 -- or-precedence
 SELECT id FROM invoice WHERE status = 'void' OR status = 'paid' AND total > 10
 
@@ -158,6 +187,9 @@ SELECT p.name, r.stars FROM product p LEFT JOIN review r ON r.product_id = p.id
 -- join-off-key
 SELECT name FROM customer WHERE id IN (SELECT id FROM invoice WHERE status = 'void')
 SELECT 'Ana Costa'
+
+-- join-off-key
+SELECT c.name FROM category c JOIN invoice i ON i.customer_id = c.id
 
 -- cartesian-join
 SELECT COUNT(*) FROM product p, category c WHERE c.name = 'Tea'
@@ -200,6 +232,13 @@ SELECT c.name, i.id FROM customer c LEFT JOIN invoice i ON i.customer_id = c.id 
 SELECT c.name, COUNT(i.id) FROM customer c LEFT JOIN invoice i ON i.customer_id = c.id WHERE i.status = 'void' GROUP BY c.id
 SELECT name, id = 2 FROM customer
 
+-- outer-join-filtered
+SELECT c.name, l.quantity FROM customer c LEFT JOIN invoice i ON i.customer_id = c.id JOIN invoice_line l ON l.invoice_id = i.id
+
+-- outer-join-counted
+SELECT p.id, COUNT(*) FROM product p LEFT JOIN review r ON r.product_id = p.id GROUP BY p.id
+SELECT id, (SELECT COUNT(*) FROM review WHERE product_id = product.id) FROM product
+
 -- ungrouped-column
 SELECT status, COUNT(*) FROM invoice
 SELECT status, COUNT(*) FROM invoice GROUP BY status
@@ -234,6 +273,10 @@ SELECT name FROM staff WHERE id > 1
 SELECT COUNT(*) FROM customer WHERE company = NULL
 SELECT 3
 
+-- not-in-null
+SELECT name FROM staff WHERE NOT (id IN (SELECT manager_id FROM staff))
+SELECT name FROM staff WHERE id > 1
+
 -- nulls-sort-first
 SELECT company FROM customer ORDER BY 1 LIMIT 1
 SELECT 'Alfa'
@@ -264,6 +307,10 @@ SELECT id FROM invoice
 
 -- number-mismatch: invoices of at least 12
 SELECT id FROM invoice WHERE total > 12
+SELECT id FROM invoice WHERE total >= 12
+
+-- number-mismatch: the top 3 invoices by total
+SELECT id FROM invoice ORDER BY total DESC LIMIT 1
 SELECT id FROM invoice WHERE total >= 12
 
 -- period-mismatch: revenue in q1 2025
@@ -402,3 +449,6 @@ SELECT DISTINCT c.name, c.city FROM customer c JOIN invoice i ON i.customer_id =
 
 -- clean
 SELECT grams / 1000, grams - (grams / 1000) * 1000 FROM product
+
+-- clean
+SELECT id FROM invoice WHERE issued_at LIKE '2019-%' OR date(issued_at) = '2025-01-10' OR strftime('%Y-%m', issued_at) = '2025-02'

@@ -7,6 +7,7 @@ mod numbers;
 mod periods;
 
 use jiff::ZonedDateTime;
+use jiff::civil::Date;
 
 pub use mentions::Mention;
 pub use numbers::Number;
@@ -160,6 +161,13 @@ impl Question {
             ])
             || !self.text.is_ascii()
     }
+}
+
+/// The day that a text spells out with its year, such as "July 4, 2024", and nothing else.
+pub(crate) fn day_in(text: &str) -> Option<Date> {
+    let period = periods::find(text, &split(text), Date::ZERO).pop()?;
+    let is_one_day = period.start?.tomorrow().ok() == period.end && !period.relative;
+    period.start.filter(|_| is_one_day && period.words == text.trim())
 }
 
 /// Keeps 1,200.50 and 2025-01-31 whole, and drops the apostrophe of "don't".

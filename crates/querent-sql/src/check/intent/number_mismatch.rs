@@ -1,5 +1,7 @@
 //! A number that the query compares otherwise than the question does: "at least 2" as `> 2`.
 
+use sqlparser::ast::LimitClause;
+
 use crate::check::Finding;
 use crate::check::comparison::{Comparison, Operator};
 use crate::check::context::Context;
@@ -9,7 +11,33 @@ use crate::question::Number;
 pub(super) fn check(cx: &Context<'_>) {
     for number in cx.question.iter().filter(|_| cx.is_understood()).flat_map(|it| &it.numbers) {
         check_direction(cx, number);
+        check_limit(cx, number);
     }
+}
+
+/// "The top 5" with LIMIT 3.
+fn check_limit(cx: &Context<'_>, number: &Number) -> Option<()> {
+    let word = number.before.rsplit(' ').next().filter(|it| matches!(*it, "top" | "bottom"))?;
+    let scope = cx.result_scope().filter(|_| cx.scopes.len() == 1)?;
+    let (_, kept) = scope.row_window().filter(|it| it.0 == 0 && it.1 as f64 != number.value)?;
+    let is_given = cx.question?.numbers.iter().any(|it| it.value == kept as f64);
+    if is_given
+        || number.value.fract() != 0.0
+        || number.after == "percent"
+        || cx.question?.text.contains('%')
+    {
+        return None;
+    }
+    let Some(LimitClause::LimitOffset { limit: Some(limit), .. }) = &scope.query?.limit_clause
+    else {
+        return None;
+    };
+    let message =
+        format!("the question says \"{word} {}\", and the query keeps {kept}", number.value);
+    let finding =
+        Finding::warning("number-mismatch", message).hint(format!("keep {}", number.value));
+    cx.report(finding, limit, cx.mend().replace(limit, &number.value.to_string()));
+    Some(())
 }
 
 fn asked_operator(number: &Number) -> Option<(Operator, &str)> {

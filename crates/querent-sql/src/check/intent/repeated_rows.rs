@@ -50,7 +50,7 @@ fn check_list<'a>(cx: &Context<'a>, scope: &Scope<'a>) -> Option<()> {
                 field: *field,
             });
             (
-                format!("the join lists a {} once for each {}", noun(*owner)?, noun(culprit)?),
+                format!("the join lists each {} once for each {}", noun(*owner)?, noun(culprit)?),
                 keys.collect(),
             )
         }

@@ -236,6 +236,12 @@ pub(super) fn connect<'a>(
         paths::shortest(cx.catalog, &starts, |it| goals.contains(&it), MOST_STEPS),
         chosen.iter().copied(),
     )?;
+    // A long way that also changes direction is as likely a sign of the wrong table.
+    let ascents =
+        path.steps.iter().zip(&path.tables).filter(|(step, from)| step.child == **from).count();
+    if path.steps.len() > 2 && (1..path.steps.len()).contains(&ascents) {
+        return None;
+    }
     let mut joins = Joins::of(cx, scope)?;
     wrong.into_iter().for_each(|it| joins.drop_condition(it));
     // A table on the way may be in FROM already, joined to neither side.

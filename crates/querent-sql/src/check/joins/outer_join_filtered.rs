@@ -2,7 +2,7 @@
 
 use sqlparser::ast::{BinaryOperator, Expr, JoinConstraint};
 
-use crate::bind::{JoinKind, Scope};
+use crate::bind::{JoinKind, Link, Scope};
 use crate::check::context::Context;
 use crate::check::{Finding, Severity};
 use crate::mend::{self, Mend};
@@ -19,6 +19,7 @@ pub(super) fn check(cx: &Context<'_>) {
     for scope in cx.understood_scopes() {
         for relation in (0..scope.relations.len()).filter(|it| scope.relations[*it].optional) {
             check_relation(cx, scope, relation);
+            check_later_join(cx, scope, relation);
         }
     }
 }
@@ -77,6 +78,46 @@ fn check_relation<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<
         .then(|| into_on(cx, scope, at, &filters))
         .flatten();
     cx.report(Finding::new(severity, CODE, message).hint(hint), first, mend);
+    Some(())
+}
+
+/// An inner join to the optional table drops its empty rows just as a WHERE does.
+fn check_later_join<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<()> {
+    let relation = &scope.relations[at];
+    let ends = |it: &Link<'a>| {
+        (it.left.relation.min(it.right.relation), it.left.relation.max(it.right.relation))
+    };
+    let own = scope.links.iter().find(|it| ends(it).1 == at && relation.join == JoinKind::Left)?;
+    let is_inner =
+        |it: &&Link<'a>| ends(it).0 == at && scope.relations[ends(it).1].join == JoinKind::Inner;
+    let later = &scope.relations[ends(scope.links.iter().find(is_inner)?).1];
+    let (kept, key) =
+        if own.left.relation == at { (own.right, own.left) } else { (own.left, own.right) };
+    let matched =
+        format!("SELECT 1 FROM {} WHERE {} = {}", relation.factor, cx.spell(key), cx.spell(kept));
+    cx.any_row(
+        CODE,
+        scope,
+        &format!("FROM {} WHERE NOT EXISTS ({matched})", cx.relation(kept).factor),
+    )
+    .filter(|it| *it)?;
+    let severity =
+        if cx.question.is_none() || cx.asks(KEEPING_ALL) || cx.asks(&["every", "including"]) {
+            Severity::Warning
+        } else {
+            Severity::Note
+        };
+    let message = format!(
+        "the inner join to {} drops each {} with no {}, which the outer join was to keep",
+        cx.name_of(later),
+        cx.noun_of(cx.relation(kept)),
+        cx.noun_of(relation)
+    );
+    cx.report(
+        Finding::new(severity, CODE, message).hint("make it a LEFT JOIN too"),
+        later.factor,
+        None,
+    );
     Some(())
 }
 

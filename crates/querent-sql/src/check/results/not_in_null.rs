@@ -1,6 +1,6 @@
 //! Comparisons that NULL makes unknown for every row: NOT IN with a NULL, and `= NULL`.
 
-use sqlparser::ast::{Expr, InTarget, Query};
+use sqlparser::ast::{Expr, InTarget, Query, UnaryOperator};
 
 use crate::bind::{Literal, Scope};
 use crate::check::Finding;
@@ -38,7 +38,13 @@ pub(super) fn check(cx: &Context<'_>) {
     }
     for scope in cx.understood_scopes() {
         for (_, expr) in &scope.expressions {
-            if let Expr::In { target: InTarget::Subquery(query), negated: true, .. } = expr {
+            let (tested, is_wrapped) = match expr {
+                Expr::UnaryOp { op: UnaryOperator::Not, expr } => (syntax::unnested(expr), true),
+                other => (*other, false),
+            };
+            if let Expr::In { target: InTarget::Subquery(query), negated, .. } = tested
+                && *negated != is_wrapped
+            {
                 check_subquery(cx, scope, expr, query);
             }
         }

@@ -1,4 +1,4 @@
-//! Conditions that no row can meet at once.
+//! Conditions that no row can meet at once, and their mirror image.
 
 use sqlparser::ast::{BinaryOperator, Expr};
 
@@ -33,6 +33,9 @@ pub(super) fn check(cx: &Context<'_>) {
             );
         }
     }
+    for expr in cx.expressions() {
+        check_always_true(cx, expr);
+    }
     for scope in cx.understood_scopes() {
         let mut seen: Vec<usize> = Vec::new();
         for (clause, expr) in &scope.expressions {
@@ -51,8 +54,8 @@ pub(super) fn check(cx: &Context<'_>) {
             let parts: Vec<&Comparison<'_>> = syntax::conjuncts(Some(expr))
                 .into_iter()
                 .filter_map(|it| cx.comparison(it))
-                .filter(|it| !it.negated)
                 .collect();
+            check_null(cx, expr, &parts);
             let pairs = parts
                 .iter()
                 .enumerate()
@@ -67,6 +70,39 @@ pub(super) fn check(cx: &Context<'_>) {
     }
 }
 
+/// `x IS NULL AND x = 1`. After an outer join that is a misplaced filter, which has its own check.
+fn check_null<'a>(cx: &Context<'a>, conjunction: &'a Expr, parts: &[&Comparison<'a>]) {
+    for condition in syntax::conjuncts(Some(conjunction)) {
+        let Expr::IsNull(tested) = unnested(condition) else { continue };
+        let is_outer = cx.column(tested).is_some_and(|it| cx.relation(it).optional);
+        if let Some(other) = parts.iter().find(|it| !is_outer && cx.same(it.subject, tested)) {
+            let message = format!("no row can have both {condition} and {}", cx.quote(other.expr));
+            cx.report(
+                Finding::error(CODE, message).hint("use OR for rows with either"),
+                other.expr,
+                None,
+            );
+        }
+    }
+}
+
+/// `x <> 1 OR x <> 2`, which every value meets.
+fn check_always_true<'a>(cx: &Context<'a>, expr: &'a Expr) -> Option<()> {
+    let Expr::BinaryOp { left, op: BinaryOperator::Or, right } = expr else { return None };
+    let (one, other) = (cx.comparison(left)?, cx.comparison(right)?);
+    let is_inequality = |it: &Comparison<'a>| it.negated && it.operator == Operator::Equals;
+    let differ = one.operands.iter().all(|a| other.operands.iter().all(|b| a.1 != b.1));
+    (is_inequality(one) && is_inequality(other) && differ && cx.same(one.subject, other.subject))
+        .then_some(())?;
+    let finding = Finding::error("always-true", format!("every value meets {}", cx.quote(expr)));
+    cx.report(
+        finding.hint("use AND to leave out both"),
+        expr,
+        cx.mend().replace(expr, &format!("({left} AND {right})")),
+    );
+    Some(())
+}
+
 /// Other text is left alone, since its order is the collation's.
 fn is_above(one: &Literal, other: &Literal) -> bool {
     let is_date = |text: &str| dates::readings(text).iter().any(|it| it.1.is_iso());
@@ -79,6 +115,12 @@ fn is_above(one: &Literal, other: &Literal) -> bool {
 
 fn excludes(one: &Comparison<'_>, other: &Comparison<'_>) -> bool {
     use Operator::{Above, AtLeast, AtMost, Below, Between, Equals};
+    if one.negated || other.negated {
+        let (kept, dropped) = if one.negated { (other, one) } else { (one, other) };
+        let is_dropped = |value: &Literal| dropped.operands.iter().any(|it| it.1 == *value);
+        let are_lists = (one.operator, other.operator) == (Equals, Equals);
+        return are_lists && !kept.negated && kept.operands.iter().all(|it| is_dropped(&it.1));
+    }
     if (one.operator, other.operator) == (Equals, Equals) {
         let is_equal = |a: &Literal, b: &Literal| {
             words::fold(&a.text()) == words::fold(&b.text())
@@ -104,7 +146,11 @@ fn report<'a>(cx: &Context<'a>, clause: Clause, one: &Comparison<'a>, other: &Co
     let is_filter = |it: &Comparison<'a>| {
         scope.filters().iter().any(|filter| address(*filter) == address(it.expr))
     };
-    let is_plain = clause == Clause::Where && is_filter(one) && is_filter(other);
+    let is_plain = !one.negated
+        && !other.negated
+        && clause == Clause::Where
+        && is_filter(one)
+        && is_filter(other);
     let wants_both = cx.asks(&["both"]);
     let wants_either = !wants_both
         && cx.asks(&["or", "either", "combined", "together", "altogether", "each", "per"]);

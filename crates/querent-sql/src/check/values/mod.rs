@@ -3,6 +3,7 @@
 mod contradiction;
 mod date_mismatch;
 mod loose_pattern;
+mod not_a_date;
 mod not_found;
 mod numbers_as_text;
 mod or_precedence;
@@ -16,6 +17,7 @@ pub(super) const CHECKS: &[super::Check] = &[
     variants::check,
     loose_pattern::check,
     date_mismatch::check,
+    not_a_date::check,
     numbers_as_text::check,
     contradiction::check,
     or_precedence::check,
