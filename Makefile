@@ -8,7 +8,7 @@ PYTHON_TOOLS := target/python/bin
 .PHONY: demo build test lint reference bench
 
 demo: build
-	$(QUERENT) ask --db demo "Which 5 countries have the most customers, and how many has each?"
+	$(QUERENT) ask --db demo "How many customers are there in each country?"
 
 build:
 	scripts/install-tools

@@ -12,7 +12,7 @@ use crate::output::Format;
 /// Ask your database a question in plain words, and get a checked answer
 #[derive(Parser)]
 #[command(name = "querent", version, max_term_width = 100)]
-#[command(after_help = "Try it:  querent ask --db demo \"Which 5 artists sold the most tracks?\"")]
+#[command(after_help = "Try it:  querent ask --db demo \"How many customers are in Brazil?\"")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,

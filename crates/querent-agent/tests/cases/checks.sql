@@ -225,6 +225,10 @@ SELECT 5625.0
 -- fan-out: the average price over all invoice lines
 SELECT AVG(p.price) FROM invoice_line l JOIN product p ON p.id = l.product_id
 
+-- fan-out: the country with the most customers who have an invoice
+SELECT c.country, COUNT(*) FROM customer c JOIN invoice i ON i.customer_id = c.id WHERE c.id <> 2 GROUP BY c.country HAVING COUNT(*) < 2 ORDER BY COUNT(*) DESC
+SELECT 'USA', 1 UNION SELECT 'Sweden', 1
+
 -- outer-join-filtered: customers with an invoice over 20; include its id
 SELECT c.name, i.id FROM customer c LEFT JOIN invoice i ON i.customer_id = c.id WHERE i.total > 20
 

@@ -124,15 +124,21 @@ impl Question {
                 ["how", "many"] | ["number" | "count", "of"]
             )
         };
-        (2..self.stems.len()).filter(|at| leads(&self.stems[at - 2..*at])).any(|at| {
-            let phrase = self.stems[at..]
-                .iter()
-                .take(4)
-                .take_while(|it| !ENDS_THE_NOUN.contains(&it.as_str()));
-            let phrase: Vec<&str> = phrase.map(String::as_str).collect();
-            (1..=phrase.len())
-                .any(|end| (0..end).any(|start| phrase[start..end].concat() == name.concat()))
-        })
+        // "The most customers" counts them. "The most loyal customers" does not.
+        let is_ranked_by = (1..self.stems.len()).any(|at| {
+            matches!(self.stems[at - 1].as_str(), "most" | "fewest")
+                && self.stems[at..].starts_with(&name)
+        });
+        is_ranked_by
+            || (2..self.stems.len()).filter(|at| leads(&self.stems[at - 2..*at])).any(|at| {
+                let phrase = self.stems[at..]
+                    .iter()
+                    .take(4)
+                    .take_while(|it| !ENDS_THE_NOUN.contains(&it.as_str()));
+                let phrase: Vec<&str> = phrase.map(String::as_str).collect();
+                (1..=phrase.len())
+                    .any(|end| (0..end).any(|start| phrase[start..end].concat() == name.concat()))
+            })
     }
 
     /// Whether the text occurs in it, case and punctuation aside.

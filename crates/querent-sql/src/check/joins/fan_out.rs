@@ -146,7 +146,12 @@ fn check_count<'a>(
         describe(cx, scope, expr, &repeats),
     )
     .hint(fixed.as_ref().map_or("count distinct keys".to_owned(), |it| format!("use {it}")));
-    cx.report(finding, expr, fixed.filter(|_| is_sure).and_then(|it| cx.mend().replace(expr, &it)));
+    // The same count in ORDER BY or HAVING must change with it.
+    let mut alike = scope.aggregates().map(|it| it.0).filter(|it| cx.same(it, expr));
+    let mend = fixed
+        .filter(|_| is_sure)
+        .and_then(|sql| alike.try_fold(cx.mend(), |mend, it| mend.replace(it, &sql)));
+    cx.report(finding, expr, mend);
     Some(())
 }
 
