@@ -344,6 +344,9 @@ SELECT name FROM customer WHERE id <> 2
 -- word-ignored: the average price of a product
 SELECT SUM(price) FROM product
 
+-- word-ignored: how many customers are there in each country
+SELECT COUNT(*) FROM customer WHERE country = 'Brazil'
+
 -- sort-reversed: the product with the lowest price
 SELECT name FROM product ORDER BY price DESC LIMIT 1
 SELECT 'Assam'

@@ -54,6 +54,13 @@ pub(super) fn check(cx: &Context<'_>) {
     if question.says(&["how many"]) && !shows_number {
         report("how many", "count the rows");
     }
+    let is_one_total = cx
+        .result_scope()
+        .is_some_and(|it| it.is_grouped() && it.group_keys().is_empty() && it.groups_plainly());
+    let splits = question.says(&["for each", "in each", "by each", "from each"]);
+    if splits && is_one_total && cx.scopes.len() == 1 && !divides {
+        report("each", "group the rows, and show what they are grouped by");
+    }
     let is_ranked = calls(&["min", "max", "rank", "dense_rank", "row_number"])
         || cx.query.sql().to_lowercase().contains("order by")
         || cx.query.sql().to_lowercase().contains(" all");
