@@ -15,7 +15,7 @@ pub(super) fn check(cx: &Context<'_>) {
         _ => format!("{kind} '{text}'"),
     };
     let mut readings: Vec<(&Expr, String)> = Vec::new();
-    for (_, expr) in cx.scopes.iter().flat_map(|it| &it.expressions) {
+    for expr in cx.expressions() {
         let Some(call) = syntax::call(expr) else { continue };
         match call.name.as_str() {
             "current_date" | "curdate" | "today" => readings.push((expr, typed("DATE", &day))),

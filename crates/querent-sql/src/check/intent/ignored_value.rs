@@ -68,12 +68,8 @@ pub(super) fn is_used(cx: &Context<'_>, mention: &Mention) -> bool {
         })
     };
     let in_literal = cx.literals().iter().any(|it| is_like(&words::fold(&it.text())));
-    let names = cx
-        .scopes
-        .iter()
-        .flat_map(|it| &it.expressions)
-        .filter_map(|it| cx.column(it.1))
-        .map(|it| cx.field(it).name.as_str());
+    let names =
+        cx.expressions().filter_map(|it| cx.column(it)).map(|it| cx.field(it).name.as_str());
     let tables = cx
         .scopes
         .iter()

@@ -13,16 +13,9 @@ pub(super) const LOW: &[&str] =
 
 pub(super) fn check(cx: &Context<'_>) {
     let Some(question) = cx.question.filter(|_| cx.is_understood()) else { return };
-    let calls: Vec<String> = cx
-        .scopes
-        .iter()
-        .flat_map(|it| &it.expressions)
-        .filter_map(|it| syntax::call(it.1))
-        .map(|it| it.name)
-        .collect();
+    let calls: Vec<String> = cx.expressions().filter_map(syntax::call).map(|it| it.name).collect();
     let calls = |names: &[&str]| calls.iter().any(|it| names.contains(&it.as_str()));
-    let columns =
-        || cx.scopes.iter().flat_map(|it| &it.expressions).filter_map(|it| cx.column(it.1));
+    let columns = || cx.expressions().filter_map(|it| cx.column(it));
     let reads = |stems: &[&str]| {
         columns().any(|it| {
             words::stems(&cx.field(it).name).iter().any(|it| stems.contains(&it.as_str()))

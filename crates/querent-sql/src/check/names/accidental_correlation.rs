@@ -16,7 +16,7 @@ pub(super) fn check(cx: &Context<'_>) {
         cx.understood_scopes().filter(|it| it.role == Role::Operand && !it.relations.is_empty())
     {
         let tables: Vec<usize> = scope.relations.iter().filter_map(|it| it.table).collect();
-        let is_tested_for_rows = cx.scopes.iter().flat_map(|it| &it.expressions).any(|(_, expr)| {
+        let is_tested_for_rows = cx.expressions().any(|expr| {
             matches!(expr, Expr::Exists { subquery, .. } if cx.scope_of(subquery).is_some_and(|it| it.id == scope.id))
         });
         let shown = scope.outputs.iter().filter_map(|it| it.expr).filter(|_| !is_tested_for_rows);
