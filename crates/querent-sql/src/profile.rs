@@ -10,6 +10,8 @@ use crate::words;
 pub struct TableProfile {
     /// The rows that were read.
     pub rows: u64,
+    /// The rows that the table had, unless there was no time to count them.
+    pub table_rows: Option<u64>,
     /// False for a sample, or when the table may have changed since. Nothing is then certain.
     pub complete: bool,
     pub columns: Vec<ColumnProfile>,

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use crate::SourceError;
 
 /// Raise this when a profile's fields or their meanings change.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const FOLDER_BYTES: u64 = 256 << 20;
 
 pub(super) struct ProfileCache {

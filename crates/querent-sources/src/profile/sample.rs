@@ -16,9 +16,30 @@ const SLICES: i128 = 10;
 pub(super) struct Sample {
     pub rows: Vec<Vec<Value>>,
     pub complete: bool,
+    pub table_rows: Option<u64>,
 }
 
 pub(super) async fn read(reader: &Reader<'_>, table: &Table) -> Result<Sample, SourceError> {
+    let (rows, complete) = read_rows(reader, table).await?;
+    let table_rows = if complete { Some(rows.len() as u64) } else { count(reader, table).await? };
+    Ok(Sample { rows, complete, table_rows })
+}
+
+/// Counting may scan the table, so it comes last, and may run out of time.
+async fn count(reader: &Reader<'_>, table: &Table) -> Result<Option<u64>, SourceError> {
+    let sql = format!("SELECT COUNT(*) FROM {}", table.spelled(reader.source.dialect()));
+    match reader.rows(&sql, 1).await {
+        Ok(result) => Ok(result.rows.first().and_then(|row| row[0].number()).map(|it| it as u64)),
+        Err(error) if error.is_about_the_query() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Some of the table's rows, and whether they are all.
+async fn read_rows(
+    reader: &Reader<'_>,
+    table: &Table,
+) -> Result<(Vec<Vec<Value>>, bool), SourceError> {
     let dialect = reader.source.dialect();
     let (started, allowed) = (Instant::now(), reader.table_time());
     let columns = table.columns.iter().map(|column| {
@@ -38,7 +59,7 @@ pub(super) async fn read(reader: &Reader<'_>, table: &Table) -> Result<Sample, S
         None => None,
     }) else {
         let head = reader.rows(&dialect.select_first(most + 1, &selection), most).await?;
-        return Ok(Sample { complete: !head.truncated, rows: head.rows });
+        return Ok((head.rows, !head.truncated));
     };
 
     // The first rows are often the oldest, so slices from end to end tell more. The last slice
@@ -60,7 +81,7 @@ pub(super) async fn read(reader: &Reader<'_>, table: &Table) -> Result<Sample, S
             break;
         }
     }
-    Ok(Sample { rows, complete: false })
+    Ok((rows, false))
 }
 
 /// An indexed integer, so that a slice costs no scan.

@@ -31,7 +31,12 @@ pub(super) fn of(table: &Table, sample: &Sample, mut room: usize) -> TableProfil
         profile
     };
     let columns = (0..table.columns.len()).map(column).collect();
-    TableProfile { rows: sample.rows.len() as u64, complete: sample.complete, columns }
+    TableProfile {
+        rows: sample.rows.len() as u64,
+        table_rows: sample.table_rows,
+        complete: sample.complete,
+        columns,
+    }
 }
 
 fn of_column<'a>(

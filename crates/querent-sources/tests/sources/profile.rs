@@ -89,5 +89,6 @@ async fn a_large_table_is_sampled_from_end_to_end_and_proves_no_key() {
     );
     let table = profiled(&scratch, 600, "").await.0.tables.remove(0);
     assert!(!table.is_fully_profiled() && table.keys().is_empty());
+    assert_eq!(table.profile.as_ref().unwrap().table_rows, Some(150_000));
     assert_eq!(table.column_profile(0).unwrap().number_range, Some((1.0, 150_000.0)));
 }

@@ -5,6 +5,7 @@ use sqlparser::ast::Expr;
 use super::context::Context;
 use super::{Finding, values};
 use crate::bind::{Literal, Role, Scope};
+use crate::profile::TableProfile;
 use crate::syntax::{self, address};
 use crate::{matching, words};
 
@@ -119,8 +120,13 @@ fn explain_groups<'a>(cx: &Context<'a>, scope: &Scope<'a>) -> Option<bool> {
 fn what_is_stored(cx: &Context<'_>, filter: &Expr) -> Option<String> {
     let origin = cx.field(*cx.columns_in(filter).first()?).origin?;
     let (profile, name) = (cx.catalog.profile(origin)?, cx.catalog.name_of(origin));
-    let sampled =
-        if cx.catalog.tables[origin.table].is_fully_profiled() { "" } else { "in a sample, " };
+    let sampled = match cx.catalog.tables[origin.table].profile.as_deref()? {
+        TableProfile { complete: true, .. } => String::new(),
+        TableProfile { rows, table_rows: Some(all), .. } if rows < all => {
+            format!("in {} of {}, ", words::grouped(*rows), words::counted(*all, "row"))
+        }
+        _ => "in a sample, ".to_owned(),
+    };
     if let Some((first, last)) = profile.date_range {
         return Some(format!("{sampled}{name} runs from {first} to {last}"));
     }
