@@ -57,7 +57,15 @@ impl Querent {
     }
 
     pub async fn open(&self, name: &str) -> Result<Database, Error> {
-        Ok(Database::new(querent_sources::open(name, &self.settings.cache).await?))
+        Ok(Database::new(
+            querent_sources::open(
+                name,
+                &querent_sources::Options::new(&self.settings.cache),
+                &CancellationToken::new(),
+            )
+            .await?
+            .source,
+        ))
     }
 
     pub async fn table_names(

@@ -73,8 +73,17 @@ fn cell(value: &Value) -> Cell<'_> {
     match value {
         Value::Null => Cell::Null,
         Value::Integer(number) => Cell::Number(i128::from(*number) * 10_000),
-        Value::Real(number) => Cell::Number((number * 1e4).round() as i128),
+        Value::Boolean(truth) => Cell::Number(i128::from(*truth) * 10_000),
+        Value::Real(number) => rounded(*number),
+        Value::Decimal(digits) => match value.integer() {
+            Some(whole) => Cell::Number(whole.saturating_mul(10_000)),
+            None => value.number().map_or(Cell::Text(digits), rounded),
+        },
         Value::Text(text) => Cell::Text(text),
         Value::Binary(bytes) => Cell::Binary(bytes),
     }
+}
+
+fn rounded(number: f64) -> Cell<'static> {
+    Cell::Number((number * 1e4).round() as i128)
 }

@@ -5,9 +5,6 @@ use std::time::Duration;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub(crate) fn client_builder() -> reqwest::ClientBuilder {
-    // This fails only when a provider is installed already.
-    #[expect(deprecated, reason = "the post-quantum provider adds a long C build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder()
         .user_agent(concat!("querent/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)

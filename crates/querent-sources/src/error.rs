@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-#[derive(Clone, Debug, thiserror::Error)]
+use crate::export::ExportError;
+use crate::files::ImportError;
+
+#[derive(Debug, thiserror::Error)]
 pub enum SourceError {
     #[error("cancelled")]
     Cancelled,
@@ -15,14 +18,32 @@ pub enum SourceError {
         .0.as_secs_f64()
     )]
     Timeout(Duration),
-    #[error("{0}:// databases are not supported. Give --db the path of a SQLite file")]
+    #[error("{0}:// is not a known kind of database. Use postgres, mysql, mssql or oracle")]
     UnsupportedScheme(String),
+    #[error("the database URL is not valid: {0}")]
+    Url(String),
+    #[error("cannot reach {address}: {cause}. Check the host, the port and that the server runs")]
+    Unreachable { address: String, cause: String },
+    #[error("{address} refused the login: {cause}. Check the user, the password and the database")]
+    Denied { address: String, cause: String },
+    #[error("no secure connection to {address}: {cause}. Check sslmode and sslrootcert in the URL")]
+    Tls { address: String, cause: String },
+    #[error("the connection to {address} was lost: {cause}. Check the server, then try again")]
+    Lost { address: String, cause: String },
+    #[error("the database driver stopped: {0}. Try again, and report it if it repeats")]
+    Driver(String),
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    #[error(transparent)]
+    Export(#[from] ExportError),
     #[error("there is no database at {0}. Check the path, or try `--db demo`")]
     Missing(PathBuf),
     #[error("cannot read {path}: {cause}. Check the path and its permissions")]
     Unreadable { path: PathBuf, cause: String },
     #[error("{0} is empty: it has no tables. Give --db a database that holds data")]
     Empty(String),
+    #[error("{0} has no table that this login may read. Name another database, or grant SELECT")]
+    NothingReadable(String),
     #[error("{0} is not a SQLite database, or is encrypted. Give --db a plain SQLite file")]
     NotSqlite(PathBuf),
     #[error(

@@ -4,24 +4,20 @@
 
 pub mod demo;
 mod error;
+pub mod export;
+mod feed;
+pub mod files;
+mod listing;
+pub mod mssql;
+mod open;
+pub mod oracle;
 pub mod profile;
+pub mod server;
 mod source;
 pub mod sqlite;
-
-use std::path::Path;
-use std::sync::Arc;
+mod worker;
 
 pub use error::SourceError;
-pub use source::{Limits, ResultColumn, Rows, Source};
-
-/// Opens what `--db` names. `cache` holds what can be rebuilt, such as the demo database.
-pub async fn open(name: &str, cache: &Path) -> Result<Arc<dyn Source>, SourceError> {
-    if let Some((scheme, _)) = name.split_once("://") {
-        return Err(SourceError::UnsupportedScheme(scheme.to_owned()));
-    }
-    let path = match name {
-        demo::NAME => demo::ensure(cache).await?,
-        _ => name.into(),
-    };
-    Ok(Arc::new(sqlite::SqliteSource::open(&path).await?))
-}
+pub use feed::{Feed, Limits, ResultColumn, Rows};
+pub use open::{Opened, Options, open};
+pub use source::Source;

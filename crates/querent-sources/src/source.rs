@@ -1,16 +1,14 @@
 //! What every engine offers.
 
-use std::time::Duration;
-
 use async_trait::async_trait;
-use querent_sql::catalog::{Catalog, Kind};
+use querent_sql::Dialect;
+use querent_sql::catalog::Catalog;
 use querent_sql::guard::ReadOnlyQuery;
-use querent_sql::{Dialect, Value};
-use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::SourceError;
+use crate::{Feed, Limits, Rows, SourceError};
 
+/// Cancelling a call, or dropping it, stops its work in the engine too.
 #[async_trait]
 pub trait Source: Send + Sync {
     fn dialect(&self) -> Dialect;
@@ -18,8 +16,10 @@ pub trait Source: Send + Sync {
     /// Tells this database from any other, and holds no secret.
     fn identity(&self) -> String;
 
-    /// Changes when the schema or the data may have.
-    async fn version(&self) -> String;
+    /// Changes when the schema or the data may have. An engine that cannot tell says that they did.
+    async fn version(&self) -> String {
+        jiff::Timestamp::now().to_string()
+    }
 
     /// The tables and their declared keys, without profiles.
     async fn introspect(&self, cancel: &CancellationToken) -> Result<Catalog, SourceError>;
@@ -31,41 +31,37 @@ pub trait Source: Send + Sync {
         cancel: &CancellationToken,
     ) -> Result<(), SourceError>;
 
+    /// The rows that the engine's plan expects to work through in order to give the first `wanted`,
+    /// or all. Absent where the plan predicts nothing.
+    async fn estimate(
+        &self,
+        _query: &ReadOnlyQuery,
+        _wanted: Option<usize>,
+        _cancel: &CancellationToken,
+    ) -> Result<Option<f64>, SourceError> {
+        Ok(None)
+    }
+
+    /// Runs the query into `feed`, until its rows or the feed's time run out or the feed has enough.
+    async fn stream(
+        &self,
+        query: &ReadOnlyQuery,
+        feed: Feed,
+        cancel: &CancellationToken,
+    ) -> Result<Feed, SourceError>;
+
     async fn run(
         &self,
         query: &ReadOnlyQuery,
         limits: Limits,
         cancel: &CancellationToken,
-    ) -> Result<Rows, SourceError>;
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub rows: usize,
-    pub bytes: usize,
-    pub time: Duration,
-}
-
-impl Limits {
-    /// Keeps a few huge cells from filling memory before the row limit is reached.
-    const DEFAULT_BYTES: usize = 256 << 20;
-
-    pub fn new(rows: usize, time: Duration) -> Self {
-        Self { rows, bytes: Self::DEFAULT_BYTES, time }
+    ) -> Result<Rows, SourceError> {
+        Ok(self.stream(query, Feed::new(limits), cancel).await?.finish().await)
     }
-}
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Rows {
-    pub columns: Vec<ResultColumn>,
-    pub rows: Vec<Vec<Value>>,
-    /// The query had more rows than the limits let through.
-    pub truncated: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ResultColumn {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub kind: Kind,
+    /// What the login could change if the guard and the read-only mode both failed, each as words
+    /// that follow "it", such as "may write to 3 tables".
+    async fn write_powers(&self, _cancel: &CancellationToken) -> Result<Vec<String>, SourceError> {
+        Ok(Vec::new())
+    }
 }

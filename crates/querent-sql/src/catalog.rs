@@ -23,6 +23,9 @@ pub struct Table {
     pub needs_schema: bool,
     pub name: String,
     pub is_view: bool,
+    pub comment: Option<String>,
+    /// From the engine's statistics, which may be old.
+    pub estimated_rows: Option<u64>,
     pub columns: Vec<Column>,
     pub primary_key: Vec<usize>,
     /// Other sets of columns that the engine keeps unique.
@@ -38,6 +41,9 @@ pub struct Column {
     pub declared_type: String,
     pub kind: Kind,
     pub nullable: bool,
+    pub comment: Option<String>,
+    /// The labels of an enum type, in their declared order.
+    pub choices: Vec<String>,
 }
 
 /// A family of types.

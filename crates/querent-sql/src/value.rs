@@ -10,8 +10,12 @@ const MAX_SAFE_INTEGER: u64 = 1 << 53;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Null,
+    Boolean(bool),
     Integer(i64),
     Real(f64),
+    /// An exact number with every digit, as in `-12.50`. Also an integer too large for `Integer`.
+    Decimal(String),
+    /// Also dates and times, in ISO 8601, and the engine's own text for any other type.
     Text(String),
     Binary(Vec<u8>),
 }
@@ -25,6 +29,15 @@ impl Value {
         match self {
             Self::Integer(number) => Some(*number as f64),
             Self::Real(number) => Some(*number),
+            Self::Decimal(digits) => digits.parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn integer(&self) -> Option<i128> {
+        match self {
+            Self::Integer(number) => Some(i128::from(*number)),
+            Self::Decimal(digits) => digits.parse().ok(),
             _ => None,
         }
     }
@@ -39,7 +52,7 @@ impl Value {
     /// The memory that it takes, roughly.
     pub fn bytes(&self) -> usize {
         let content = match self {
-            Self::Text(text) => text.len(),
+            Self::Text(text) | Self::Decimal(text) => text.len(),
             Self::Binary(bytes) => bytes.len(),
             _ => 0,
         };
@@ -57,8 +70,11 @@ impl fmt::Display for Value {
         match self {
             Self::Null => formatter.write_str("NULL"),
             Self::Integer(number) => write!(formatter, "{number}"),
+            Self::Boolean(truth) => write!(formatter, "{truth}"),
+            Self::Real(f64::INFINITY) => formatter.write_str("Infinity"),
+            Self::Real(f64::NEG_INFINITY) => formatter.write_str("-Infinity"),
             Self::Real(number) => write!(formatter, "{:?}", without_noise(*number)),
-            Self::Text(text) => formatter.write_str(text),
+            Self::Text(text) | Self::Decimal(text) => formatter.write_str(text),
             Self::Binary(bytes) => {
                 formatter.write_str("X'")?;
                 bytes.iter().try_for_each(|byte| write!(formatter, "{byte:02X}"))?;
@@ -72,6 +88,7 @@ impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Null => serializer.serialize_none(),
+            Self::Boolean(truth) => serializer.serialize_bool(*truth),
             Self::Integer(number) if number.unsigned_abs() <= MAX_SAFE_INTEGER => {
                 serializer.serialize_i64(*number)
             }

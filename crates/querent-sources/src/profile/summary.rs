@@ -47,6 +47,7 @@ fn of_column<'a>(
     let mut profile = ColumnProfile { stored_kind, ..ColumnProfile::default() };
     let mut texts: HashMap<&str, u64> = HashMap::new();
     let mut numbers: HashSet<(i64, u64)> = HashSet::new();
+    let mut decimals: HashSet<&str> = HashSet::new();
     let mut present = 0;
     for value in values {
         present += u64::from(!value.is_null());
@@ -55,11 +56,13 @@ fn of_column<'a>(
             Value::Text(text) => *texts.entry(text).or_default() += 1,
             Value::Integer(number) => drop(numbers.insert((*number, 0))),
             Value::Real(number) => drop(numbers.insert((0, number.to_bits()))),
+            Value::Boolean(truth) => drop(numbers.insert((i64::from(*truth), 0))),
+            Value::Decimal(digits) => drop(decimals.insert(digits)),
             Value::Binary(_) => {}
         }
         widen(&mut profile.number_range, value.number().filter(|it| it.is_finite()));
     }
-    profile.distinct = (texts.len() + numbers.len()) as u64;
+    profile.distinct = (texts.len() + numbers.len() + decimals.len()) as u64;
     profile.unique = present > 1 && profile.distinct == present;
 
     let filled = || texts.iter().filter(|(text, _)| !is_placeholder(text));
@@ -95,6 +98,8 @@ pub(crate) fn kind_of_values<'a>(values: impl Iterator<Item = &'a Value>) -> Opt
         Value::Null => None,
         Value::Integer(_) => Some(Kind::Integer),
         Value::Real(_) => Some(Kind::Real),
+        Value::Decimal(_) => Some(Kind::Decimal),
+        Value::Boolean(_) => Some(Kind::Boolean),
         Value::Text(_) => Some(Kind::Text),
         Value::Binary(_) => Some(Kind::Binary),
     });

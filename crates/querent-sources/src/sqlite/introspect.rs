@@ -48,7 +48,10 @@ fn describe(sqlite: &Connection, table: &mut Table) -> rusqlite::Result<()> {
         let (declared_type, not_null, key_place): (String, bool, i64) =
             (row.get(1)?, row.get(2)?, row.get(3)?);
         let (kind, nullable) = (kind_of(&declared_type), !not_null && key_place == 0);
-        Ok((Column { name: row.get(0)?, declared_type, kind, nullable }, key_place))
+        Ok((
+            Column { name: row.get(0)?, declared_type, kind, nullable, ..Column::default() },
+            key_place,
+        ))
     })?;
     table.primary_key = (0..columns.len()).filter(|at| columns[*at].1 > 0).collect();
     table.primary_key.sort_by_key(|at| columns[*at].1);

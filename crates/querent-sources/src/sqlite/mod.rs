@@ -8,23 +8,20 @@ mod run;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use async_trait::async_trait;
 use querent_sql::Dialect;
 use querent_sql::catalog::Catalog;
 use querent_sql::guard::ReadOnlyQuery;
-use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Limits, Rows, Source, SourceError};
+use crate::worker::Worker;
+use crate::{Feed, Source, SourceError};
 use connection::ReadOnlyConnection;
-
-type Job = Box<dyn FnOnce(&mut ReadOnlyConnection) + Send>;
 
 pub struct SqliteSource {
     path: PathBuf,
-    jobs: mpsc::Sender<Job>,
+    worker: Worker<ReadOnlyConnection>,
 }
 
 pub fn library_version() -> &'static str {
@@ -33,37 +30,20 @@ pub fn library_version() -> &'static str {
 
 impl SqliteSource {
     pub async fn open(path: &Path) -> Result<Self, SourceError> {
-        let (jobs, inbox) = mpsc::channel::<Job>();
-        let (opened, outcome) = oneshot::channel();
         let owned_path = path.to_owned();
-        let serve = move || match ReadOnlyConnection::open(&owned_path) {
-            Ok(mut connection) => {
-                let _ = opened.send(Ok(()));
-                inbox.iter().for_each(|job| job(&mut connection));
-            }
-            Err(error) => drop(opened.send(Err(error))),
-        };
-        let thread = std::thread::Builder::new().name("sqlite".into()).stack_size(8 << 20);
-        thread.spawn(serve).map_err(|error| unreadable(path, error))?;
-        outcome.await.map_err(|error| unreadable(path, error))??;
-        Ok(Self { path: fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), jobs })
+        let worker = Worker::start("sqlite", move || ReadOnlyConnection::open(&owned_path)).await?;
+        Ok(Self { path: fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), worker })
     }
 
-    async fn on_its_thread<T: Send + 'static>(
-        &self,
-        cancel: &CancellationToken,
-        work: impl FnOnce(&mut ReadOnlyConnection, CancellationToken) -> Result<T, SourceError>
-        + Send
-        + 'static,
-    ) -> Result<T, SourceError> {
-        // Dropping this future stops the work too.
-        let stop = cancel.child_token();
-        let _stop_on_drop = stop.clone().drop_guard();
-        let (done, outcome) = oneshot::channel();
-        let job: Job = Box::new(move |connection| drop(done.send(work(connection, stop))));
-        self.jobs.send(job).map_err(|error| unreadable(&self.path, error))?;
-        let outcome = cancel.run_until_cancelled(outcome).await.ok_or(SourceError::Cancelled)?;
-        outcome.map_err(|error| unreadable(&self.path, error))?
+    /// Opens what `files::import` wrote.
+    pub async fn open_imported(path: &Path) -> Result<Self, SourceError> {
+        let source = Self::open(path).await?;
+        let register = |connection: &mut ReadOnlyConnection, _| {
+            crate::files::register_functions(&connection.sqlite)
+                .map_err(|it| connection.explain(it))
+        };
+        source.worker.run(&CancellationToken::new(), register).await?;
+        Ok(source)
     }
 }
 
@@ -90,7 +70,7 @@ impl Source for SqliteSource {
     }
 
     async fn introspect(&self, cancel: &CancellationToken) -> Result<Catalog, SourceError> {
-        self.on_its_thread(cancel, |connection, _| introspect::catalog(connection)).await
+        self.worker.run(cancel, |connection, _| introspect::catalog(connection)).await
     }
 
     async fn compile(
@@ -106,20 +86,20 @@ impl Source for SqliteSource {
                 .map(drop)
                 .map_err(|error| connection.explain(error))
         };
-        self.on_its_thread(cancel, work).await
+        self.worker.run(cancel, work).await
     }
 
-    async fn run(
+    async fn stream(
         &self,
         query: &ReadOnlyQuery,
-        limits: Limits,
+        mut feed: Feed,
         cancel: &CancellationToken,
-    ) -> Result<Rows, SourceError> {
+    ) -> Result<Feed, SourceError> {
         let query = query.clone();
         let work = move |connection: &mut ReadOnlyConnection, stop| {
-            run::rows(connection, query.statement(), limits, stop)
+            run::rows(connection, query.statement(), &mut feed, stop).map(|()| feed)
         };
-        self.on_its_thread(cancel, work).await
+        self.worker.run(cancel, work).await
     }
 }
 

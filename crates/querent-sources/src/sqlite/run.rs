@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::connection::ReadOnlyConnection;
 use super::introspect::kind_of;
-use crate::{Limits, ResultColumn, Rows, SourceError};
+use crate::{Feed, ResultColumn, SourceError};
 
 /// Virtual machine steps between two looks at the clock: well under a millisecond.
 const STEPS_PER_LOOK: i32 = 2000;
@@ -18,49 +18,45 @@ const STEPS_PER_LOOK: i32 = 2000;
 pub(super) fn rows(
     connection: &mut ReadOnlyConnection,
     sql: &str,
-    limits: Limits,
+    feed: &mut Feed,
     stop: CancellationToken,
-) -> Result<Rows, SourceError> {
-    let started = Instant::now();
+) -> Result<(), SourceError> {
+    let (started, time) = (Instant::now(), feed.time());
     let watched = stop.clone();
-    let must_stop = move || watched.is_cancelled() || started.elapsed() >= limits.time;
+    let must_stop = move || watched.is_cancelled() || started.elapsed() >= time;
     let sqlite = &mut connection.sqlite;
     let outcome = sqlite
         .progress_handler(STEPS_PER_LOOK, Some(must_stop))
-        .and_then(|()| read(sqlite, sql, limits));
+        .and_then(|()| read(sqlite, sql, feed));
     let _ = sqlite.progress_handler(0, None::<fn() -> bool>);
     outcome.map_err(|error| match error.sqlite_error_code() {
         Some(ErrorCode::OperationInterrupted) if stop.is_cancelled() => SourceError::Cancelled,
-        Some(ErrorCode::OperationInterrupted) => SourceError::Timeout(limits.time),
+        Some(ErrorCode::OperationInterrupted) => SourceError::Timeout(time),
         _ => connection.explain(error),
     })
 }
 
-fn read(sqlite: &Connection, sql: &str, limits: Limits) -> rusqlite::Result<Rows> {
+fn read(sqlite: &Connection, sql: &str, feed: &mut Feed) -> rusqlite::Result<()> {
     let mut statement = sqlite.prepare(sql)?;
     let described = |column: rusqlite::Column<'_>| ResultColumn {
         name: column.name().to_owned(),
         kind: column.decl_type().map_or(Kind::Unknown, kind_of),
     };
-    let mut result =
-        Rows { columns: statement.columns().map(described).collect(), ..Rows::default() };
+    feed.start(statement.columns().map(described).collect());
+    let width = statement.column_count();
 
     let mut cursor = statement.query([])?;
-    let mut bytes = 0;
     while let Some(row) = cursor.next()? {
-        if result.rows.len() >= limits.rows || bytes >= limits.bytes {
-            result.truncated = true;
+        let cells = (0..width).map(|at| row.get_ref(at).map(value));
+        if feed.push_blocking(cells.collect::<Result<_, _>>()?).is_break() {
             break;
         }
-        let cells = (0..result.columns.len()).map(|at| row.get_ref(at).map(value));
-        let cells = cells.collect::<Result<Vec<_>, _>>()?;
-        bytes += cells.iter().map(Value::bytes).sum::<usize>();
-        result.rows.push(cells);
     }
-    for (at, column) in result.columns.iter_mut().enumerate() {
-        column.kind = kind_held(column.kind, result.rows.iter().map(|row| &row[at]));
+    let kept = feed.kept_mut();
+    for (at, column) in kept.columns.iter_mut().enumerate() {
+        column.kind = kind_held(column.kind, kept.rows.iter().map(|row| &row[at]));
     }
-    Ok(result)
+    Ok(())
 }
 
 fn value(cell: ValueRef<'_>) -> Value {

@@ -8,7 +8,7 @@ async fn the_demo_is_the_same_each_time_and_adds_up() {
     let (first, second) = tokio::join!(demo::ensure(one.path()), demo::ensure(other.path()));
     assert!(std::fs::read(first.unwrap()).unwrap() == std::fs::read(second.unwrap()).unwrap());
 
-    let source = querent_sources::open("demo", one.path()).await.unwrap();
+    let source = crate::open("demo", one.path()).await.unwrap();
     for claim in [
         "SELECT (SELECT COUNT(*) FROM invoice_line) + (SELECT COUNT(*) FROM invoice) BETWEEN 35000 AND 55000",
         "SELECT COUNT(DISTINCT strftime('%Y', issued_at)) = 3 AND COUNT(DISTINCT status) = 4 FROM invoice",

@@ -1,8 +1,12 @@
 mod demo;
+mod export;
+mod files;
+mod mssql;
+mod oracle;
 mod profile;
 mod sqlite;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,8 +32,13 @@ impl Scratch {
     }
 
     async fn open(&self) -> Result<Arc<dyn Source>, SourceError> {
-        querent_sources::open(self.path.to_str().unwrap(), self.folder.path()).await
+        open(self.path.to_str().unwrap(), self.folder.path()).await
     }
+}
+
+async fn open(location: &str, cache: &Path) -> Result<Arc<dyn Source>, SourceError> {
+    let options = querent_sources::Options::new(cache);
+    Ok(querent_sources::open(location, &options, &CancellationToken::new()).await?.source)
 }
 
 async fn run_within(

@@ -1,0 +1,4 @@
+//! Writes a whole result to a file.
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {}

@@ -1,0 +1,51 @@
+//! What the engines that run on a server share: addresses, TLS settings, and stopping work there.
+
+mod address;
+mod tls;
+
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+pub use address::{Address, without_password};
+pub use tls::{SslMode, TlsSettings};
+
+use crate::SourceError;
+
+/// Connections to one database at a time.
+pub(crate) const POOL_SIZE: usize = 8;
+/// For asking a server to stop a query, and for its own timeout to be heard before ours fires.
+pub(crate) const GRACE: Duration = Duration::from_secs(2);
+
+/// Runs `work` as a task of its own, which outlives a dropped call long enough to tell the server.
+/// Its token fires when the call is cancelled or dropped.
+pub(crate) async fn supervised<T, Work>(
+    cancel: &CancellationToken,
+    work: impl FnOnce(CancellationToken) -> Work,
+) -> Result<T, SourceError>
+where
+    T: Send + 'static,
+    Work: Future<Output = Result<T, SourceError>> + Send + 'static,
+{
+    let stop = cancel.child_token();
+    let _stop_on_drop = stop.clone().drop_guard();
+    tokio::spawn(work(stop)).await.map_err(|error| SourceError::Driver(error.to_string()))?
+}
+
+/// Gives up on `work` when `stop` fires, or `patience` after `time` has passed.
+pub(crate) async fn within<T>(
+    time: Duration,
+    patience: Duration,
+    stop: &CancellationToken,
+    work: impl Future<Output = T>,
+) -> Result<T, SourceError> {
+    let timed = stop.run_until_cancelled(tokio::time::timeout(time + patience, work));
+    timed.await.ok_or(SourceError::Cancelled)?.map_err(|_| SourceError::Timeout(time))
+}
+
+/// The innermost cause, which is the one that says what happened.
+pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    let innermost = std::iter::successors(Some(error), |it| it.source()).last().unwrap_or(error);
+    let text = innermost.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}
