@@ -84,6 +84,6 @@ fn cell(value: &Value) -> Cell<'_> {
     }
 }
 
-fn rounded(number: f64) -> Cell<'static> {
+fn rounded<'a>(number: f64) -> Cell<'a> {
     Cell::Number((number * 1e4).round() as i128)
 }

@@ -44,8 +44,26 @@ pub enum SourceError {
     Empty(String),
     #[error("{0} has no table that this login may read. Name another database, or grant SELECT")]
     NothingReadable(String),
-    #[error("{0} is not a SQLite database, or is encrypted. Give --db a plain SQLite file")]
+    #[error(
+        "{0} is not a SQLite or DuckDB database, or is encrypted. A table of data needs its \
+         extension, such as .csv, .xlsx, .parquet or .json"
+    )]
     NotSqlite(PathBuf),
+    #[error(
+        "DuckDB cannot open {path}: {cause}. Check that the file is whole, and the library as new as it"
+    )]
+    NotDuckdb { path: PathBuf, cause: String },
+    #[error(
+        "DuckDB files need its library, and {0}. Get libduckdb from https://duckdb.org/install, or \
+         with `conda install -c conda-forge libduckdb`, and name it with --duckdb-library"
+    )]
+    NoDuckdb(String),
+    #[error(
+        "{0} is a DuckDB file and {1} is not, so they cannot be one source. Name only one kind"
+    )]
+    MixedFiles(PathBuf, PathBuf),
+    #[error("one source holds at most {0} SQLite files. Name fewer")]
+    TooManyFiles(usize),
     #[error(
         "{0} is corrupt. Restore it from a backup, or rescue a copy with the sqlite3 shell's \
          `.recover`"

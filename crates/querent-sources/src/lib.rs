@@ -2,16 +2,21 @@
 //!
 //! This crate is internal to Querent, and its API may change in any release.
 
+mod cell;
 pub mod demo;
+pub mod duckdb;
 mod error;
 pub mod export;
 mod feed;
 pub mod files;
 mod listing;
 pub mod mssql;
+pub mod mysql;
 mod open;
 pub mod oracle;
+pub mod postgres;
 pub mod profile;
+mod schemas;
 pub mod server;
 mod source;
 pub mod sqlite;
@@ -19,5 +24,5 @@ mod worker;
 
 pub use error::SourceError;
 pub use feed::{Feed, Limits, ResultColumn, Rows};
-pub use open::{Opened, Options, open};
+pub use open::{Opened, Options, is_url, open, paths_in};
 pub use source::Source;

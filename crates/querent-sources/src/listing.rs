@@ -21,6 +21,9 @@ use crate::{Limits, SourceError};
 pub(crate) const LIMITS: Limits =
     Limits { rows: usize::MAX, bytes: usize::MAX, time: std::time::Duration::from_secs(60) };
 
+/// Planning can be slow too, as when an engine works out a subquery on the way.
+pub(crate) const PLAN_LIMITS: Limits = Limits { time: std::time::Duration::from_secs(5), ..LIMITS };
+
 /// `name` stands for the database in the error that says that it is empty.
 pub(crate) fn catalog(
     dialect: Dialect,

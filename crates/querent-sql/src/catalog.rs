@@ -18,6 +18,8 @@ pub struct Catalog {
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
+    /// The file that holds its schema, where a source has several that do.
+    pub database: Option<String>,
     pub schema: Option<String>,
     /// Whether a query must name the schema to reach it.
     pub needs_schema: bool,
@@ -105,21 +107,19 @@ impl Relationship {
 }
 
 impl Table {
+    /// The names that a query must write to reach it.
+    pub fn path(&self) -> impl Iterator<Item = &str> {
+        let qualifiers = self.database.iter().chain(&self.schema).filter(|_| self.needs_schema);
+        qualifiers.chain([&self.name]).map(String::as_str)
+    }
+
     pub fn full_name(&self) -> String {
-        match &self.schema {
-            Some(schema) if self.needs_schema => format!("{schema}.{}", self.name),
-            _ => self.name.clone(),
-        }
+        self.path().collect::<Vec<_>>().join(".")
     }
 
     /// Its name as SQL text.
     pub fn spelled(&self, dialect: Dialect) -> String {
-        match &self.schema {
-            Some(schema) if self.needs_schema => {
-                format!("{}.{}", dialect.spell(schema), dialect.spell(&self.name))
-            }
-            _ => dialect.spell(&self.name),
-        }
+        self.path().map(|it| dialect.spell(it)).collect::<Vec<_>>().join(".")
     }
 
     pub fn noun(&self) -> String {

@@ -5,6 +5,7 @@ mod tls;
 
 use std::time::Duration;
 
+use deadpool::managed::{Manager, Object, Pool, PoolError};
 use tokio_util::sync::CancellationToken;
 
 pub use address::{Address, without_password};
@@ -16,6 +17,37 @@ use crate::SourceError;
 pub(crate) const POOL_SIZE: usize = 8;
 /// For asking a server to stop a query, and for its own timeout to be heard before ours fires.
 pub(crate) const GRACE: Duration = Duration::from_secs(2);
+
+/// What to do with a statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Task {
+    /// Have the engine read it, and no more.
+    Prepare,
+    Run,
+    /// Run one of our own, such as a listing, which need not be a query that can be prepared.
+    Inquire,
+}
+
+/// Connects once, so that a bad address fails here.
+pub(crate) async fn pool<M>(manager: M) -> Result<Pool<M>, SourceError>
+where
+    M: Manager<Error = SourceError>,
+{
+    let pool = Pool::builder(manager).max_size(POOL_SIZE).build();
+    let pool = pool.map_err(|error| SourceError::Driver(error.to_string()))?;
+    drop(borrowed(&pool).await?);
+    Ok(pool)
+}
+
+pub(crate) async fn borrowed<M>(pool: &Pool<M>) -> Result<Object<M>, SourceError>
+where
+    M: Manager<Error = SourceError>,
+{
+    pool.get().await.map_err(|error| match error {
+        PoolError::Backend(error) => error,
+        other => SourceError::Driver(other.to_string()),
+    })
+}
 
 /// Runs `work` as a task of its own, which outlives a dropped call long enough to tell the server.
 /// Its token fires when the call is cancelled or dropped.

@@ -74,8 +74,11 @@ impl TlsSettings {
     }
 
     pub(crate) fn client_config(&self) -> Result<ClientConfig, SourceError> {
-        let builder = ClientConfig::builder();
-        let algorithms = builder.crypto_provider().signature_verification_algorithms;
+        let provider = Arc::new(crypto::aws_lc_rs::default_provider());
+        let algorithms = provider.signature_verification_algorithms;
+        let builder =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let builder = builder.map_err(|error| SourceError::Driver(error.to_string()))?;
         let (trusted, mut roots) = (self.roots()?, RootCertStore::empty());
         roots.add_parsable_certificates(trusted.iter().cloned());
         let verifier = Arc::new(Verifier { mode: self.mode, trusted, roots, algorithms });

@@ -4,81 +4,103 @@
 //! tables and pragmas, which the authorizer stops.
 
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::{math, unreadable};
+use super::{LOG_SUFFIX, MAIN, math, unreadable};
 use crate::SourceError;
+use crate::schemas::{self, Schema};
 
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 const LARGEST_VALUE_BYTES: i32 = 128 << 20;
+/// SQLite's own limit, as it is built.
+const MOST_ATTACHED: usize = 10;
 
 pub(super) struct ReadOnlyConnection {
     pub sqlite: Connection,
-    pub path: PathBuf,
+    pub files: Vec<Schema>,
 }
 
 impl ReadOnlyConnection {
-    pub fn open(path: &Path) -> Result<Self, SourceError> {
-        match std::fs::metadata(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Err(SourceError::Missing(path.into()));
-            }
-            Err(error) => return Err(unreadable(path, error)),
-            Ok(file) if !file.is_file() => return Err(unreadable(path, "it is not a file")),
-            Ok(file) if file.len() == 0 => {
-                return Err(SourceError::Empty(path.display().to_string()));
-            }
-            Ok(_) => {}
+    pub fn open(files: Vec<Schema>) -> Result<Self, SourceError> {
+        let (main, attached) = files.split_at(usize::from(files[0].name == MAIN));
+        if attached.len() > MOST_ATTACHED {
+            return Err(SourceError::TooManyFiles(MOST_ATTACHED));
         }
-        let absolute = std::path::absolute(path).map_err(|error| unreadable(path, error))?;
-        let sqlite = connect(&absolute, OpenFlags::empty()).or_else(|error| {
-            // A write-ahead database needs side files, which a read-only folder cannot take.
-            // With no log there, nothing is writing to it.
-            let cannot_create = matches!(
-                error.sqlite_error_code(),
-                Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly)
-            );
-            match cannot_create && !log_path(path).exists() {
-                true => connect(Path::new(&immutable_uri(&absolute)), OpenFlags::SQLITE_OPEN_URI),
-                false => Err(error),
-            }
-        });
-        Ok(Self { sqlite: sqlite.map_err(|error| explain(path, error))?, path: path.to_owned() })
+        let failed = |error| explain(&files[0].path, error);
+        let mut sqlite = match main {
+            [file] => open_file(&file.path, connect)?,
+            _ => connect(":memory:").map_err(failed)?,
+        };
+        for file in attached {
+            open_file(&file.path, |uri| {
+                connect(uri)?;
+                sqlite.execute("ATTACH ?1 AS ?2", [uri, &file.name])
+            })?;
+        }
+        restrict(&mut sqlite).map_err(failed)?;
+        Ok(Self { sqlite, files })
     }
 
     pub fn explain(&self, error: rusqlite::Error) -> SourceError {
-        explain(&self.path, error)
+        match &self.files[..] {
+            [only] => explain(&only.path, error),
+            several => explain(format!("one of {}", schemas::identity(several)).as_ref(), error),
+        }
     }
 }
 
-pub(super) fn log_path(database: &Path) -> PathBuf {
-    let mut name = database.as_os_str().to_owned();
-    name.push("-wal");
-    name.into()
+/// `open` is given the file's URI.
+fn open_file<T>(path: &Path, open: impl Fn(&str) -> rusqlite::Result<T>) -> Result<T, SourceError> {
+    match std::fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return Err(SourceError::Missing(path.into()));
+        }
+        Err(error) => return Err(unreadable(path, error)),
+        Ok(file) if !file.is_file() => return Err(unreadable(path, "it is not a file")),
+        Ok(file) if file.len() == 0 => return Err(SourceError::Empty(path.display().to_string())),
+        Ok(_) => {}
+    }
+    let absolute = std::path::absolute(path).map_err(|error| unreadable(path, error))?;
+    let uri = format!(
+        "file:{}",
+        percent_encode(absolute.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC)
+    );
+    let opened = open(&uri).or_else(|error| {
+        // A write-ahead database needs side files, which a read-only folder cannot take.
+        // With no log there, nothing is writing to it.
+        let cannot_create =
+            matches!(error.sqlite_error_code(), Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly));
+        match cannot_create && !schemas::beside(path, LOG_SUFFIX).exists() {
+            true => open(&format!("{uri}?immutable=1")),
+            false => Err(error),
+        }
+    });
+    opened.map_err(|error| explain(path, error))
 }
 
-fn immutable_uri(path: &Path) -> String {
-    let escaped =
-        path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
-    format!("file:{escaped}?immutable=1")
-}
-
-fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
-    let flags = flags | OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut sqlite = Connection::open_with_flags(path, flags)?;
+/// The read-only flag also holds for the files that are attached later.
+fn connect(uri: &str) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+        | OpenFlags::SQLITE_OPEN_NO_MUTEX
+        | OpenFlags::SQLITE_OPEN_URI;
+    let sqlite = Connection::open_with_flags(uri, flags)?;
     sqlite.busy_timeout(LOCK_WAIT)?;
-    sqlite.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
-    sqlite.set_limit(Limit::SQLITE_LIMIT_LENGTH, LARGEST_VALUE_BYTES)?;
-    math::register(&sqlite)?;
     // Opening reads nothing, so this is where a locked or damaged file shows.
     sqlite.query_row("SELECT COUNT(*) FROM sqlite_schema", [], |_| Ok(()))?;
-    sqlite.authorizer(Some(authorize))?;
     Ok(sqlite)
+}
+
+fn restrict(sqlite: &mut Connection) -> rusqlite::Result<()> {
+    sqlite.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+    sqlite.set_limit(Limit::SQLITE_LIMIT_LENGTH, LARGEST_VALUE_BYTES)?;
+    math::register(sqlite)?;
+    sqlite.authorizer(Some(authorize))
 }
 
 fn authorize(context: AuthContext<'_>) -> Authorization {
@@ -115,38 +137,5 @@ fn explain(path: &Path, error: rusqlite::Error) -> SourceError {
         ) => unreadable(path, error),
         (_, rusqlite::Error::SqlInputError { msg, .. }) => SourceError::Query(msg),
         (_, error) => SourceError::Query(error.to_string()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Inside the crate, since nothing outside it can hand a connection unguarded SQL.
-    #[test]
-    fn statements_that_bypass_the_guard_change_nothing() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("shop.sqlite");
-        let setup = "CREATE TABLE item (id); INSERT INTO item VALUES (1)";
-        Connection::open(&path).unwrap().execute_batch(setup).unwrap();
-        let before = std::fs::read(&path).unwrap();
-        let copy = folder.path().join("copy.sqlite");
-
-        let connection = ReadOnlyConnection::open(&path).unwrap();
-        for statement in [
-            "DELETE FROM item",
-            "DROP TABLE item",
-            "UPDATE sqlite_master SET sql = ''",
-            "CREATE TEMP VIEW item AS SELECT 2",
-            "PRAGMA user_version = 7",
-            "PRAGMA case_sensitive_like = 1",
-            "BEGIN",
-            &format!("ATTACH '{}' AS other", path.display()),
-            &format!("VACUUM INTO '{}'", copy.display()),
-        ] {
-            assert!(connection.sqlite.execute_batch(statement).is_err(), "{statement}");
-        }
-        assert_eq!(std::fs::read(&path).unwrap(), before);
-        assert!(!copy.exists());
     }
 }

@@ -1,39 +1,52 @@
 //! Reads a SQLite file's tables, columns and keys.
 
+use std::collections::HashSet;
+
 use querent_sql::Dialect;
 use querent_sql::catalog::{Catalog, Column, Kind, Relationship, Table};
 use rusqlite::{Connection, Row};
 
+use super::MAIN;
 use super::connection::ReadOnlyConnection;
-use crate::SourceError;
+use crate::{SourceError, schemas};
 
 pub(super) fn catalog(connection: &ReadOnlyConnection) -> Result<Catalog, SourceError> {
     let sqlite = &connection.sqlite;
     let explain = |error| connection.explain(error);
-    let listing = "SELECT s.name, l.type, l.wr FROM sqlite_schema s \
-        JOIN pragma_table_list l ON l.name = s.name AND l.schema = ?1 \
-        WHERE s.type IN ('table', 'view') ORDER BY s.rowid";
-    let listed = all(sqlite, listing, "main", |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)));
-    let listed: Vec<(String, String, bool)> = listed.map_err(explain)?;
-
     let (mut tables, mut left_out) = (Vec::new(), Vec::new());
-    for (name, kind, without_row_id) in listed {
-        if kind == "shadow" || name.starts_with("sqlite_") {
-            left_out.push(name);
-            continue;
-        }
-        let (is_view, has_row_id) = (kind == "view", kind != "view" && !without_row_id);
-        let mut table = Table { name, is_view, has_row_id, ..Table::default() };
-        match describe(sqlite, &mut table).map_err(explain) {
-            Ok(()) => tables.push(table),
-            // A broken view, or a virtual table of a module that we lack.
-            Err(SourceError::Query(_)) => left_out.push(table.name),
-            Err(error) => return Err(error),
+    for file in &connection.files {
+        let listing = format!(
+            "SELECT s.name, l.type, l.wr FROM {}.sqlite_schema s \
+             JOIN pragma_table_list l ON l.name = s.name AND l.schema = ?2 \
+             WHERE s.type IN ('table', 'view') ORDER BY s.rowid",
+            Dialect::Sqlite.spell(&file.name)
+        );
+        let listed = all(sqlite, &listing, ["", &file.name], |row| {
+            Ok((row.get(0)?, row.get(1)?, row.get(2)?))
+        });
+        let listed: Vec<(String, String, bool)> = listed.map_err(explain)?;
+        for (name, kind, without_row_id) in listed {
+            if kind == "shadow" || name.starts_with("sqlite_") {
+                left_out.push(name);
+                continue;
+            }
+            let (is_view, has_row_id) = (kind == "view", kind != "view" && !without_row_id);
+            let schema = (connection.files.len() > 1).then(|| file.name.clone());
+            let mut table = Table { schema, name, is_view, has_row_id, ..Table::default() };
+            match describe(sqlite, &mut table).map_err(explain) {
+                Ok(()) => tables.push(table),
+                // A broken view, or a virtual table of a module that we lack.
+                Err(SourceError::Query(_)) => left_out.push(table.name),
+                Err(error) => return Err(error),
+            }
         }
     }
     if tables.is_empty() {
-        return Err(SourceError::Empty(connection.path.display().to_string()));
+        return Err(SourceError::Empty(schemas::identity(&connection.files)));
     }
+    // A bare name means the first file that has it.
+    let mut seen = HashSet::new();
+    tables.iter_mut().for_each(|it| it.needs_schema = !seen.insert(it.name.to_ascii_lowercase()));
     let mut relationships = Vec::new();
     for child in 0..tables.len() {
         relationships.extend(references(sqlite, &tables, child).map_err(explain)?);
@@ -41,10 +54,14 @@ pub(super) fn catalog(connection: &ReadOnlyConnection) -> Result<Catalog, Source
     Ok(Catalog { dialect: Dialect::Sqlite, tables, relationships, left_out })
 }
 
+fn schema_of(table: &Table) -> &str {
+    table.schema.as_deref().unwrap_or(MAIN)
+}
+
 fn describe(sqlite: &Connection, table: &mut Table) -> rusqlite::Result<()> {
     let listing =
-        r#"SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?1) WHERE hidden <> 1"#;
-    let columns = all(sqlite, listing, &table.name, |row| {
+        r#"SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?1, ?2) WHERE hidden <> 1"#;
+    let columns = all(sqlite, listing, [&table.name, schema_of(table)], |row| {
         let (declared_type, not_null, key_place): (String, bool, i64) =
             (row.get(1)?, row.get(2)?, row.get(3)?);
         let (kind, nullable) = (kind_of(&declared_type), !not_null && key_place == 0);
@@ -57,10 +74,14 @@ fn describe(sqlite: &Connection, table: &mut Table) -> rusqlite::Result<()> {
     table.primary_key.sort_by_key(|at| columns[*at].1);
     table.columns = columns.into_iter().map(|(column, _)| column).collect();
 
-    let listing = r#"SELECT name FROM pragma_index_list(?1) WHERE "unique" AND NOT partial AND origin <> 'pk'"#;
-    for index in all(sqlite, listing, &table.name, |row| row.get::<_, String>(0))? {
-        let listing = "SELECT name FROM pragma_index_info(?1)";
-        let names = all(sqlite, listing, &index, |row| row.get::<_, Option<String>>(0))?;
+    let listing = r#"SELECT name FROM pragma_index_list(?1, ?2) WHERE "unique" AND NOT partial AND origin <> 'pk'"#;
+    for index in
+        all(sqlite, listing, [&table.name, schema_of(table)], |row| row.get::<_, String>(0))?
+    {
+        let listing = "SELECT name FROM pragma_index_info(?1, ?2)";
+        let names = all(sqlite, listing, [&index, schema_of(table)], |row| {
+            row.get::<_, Option<String>>(0)
+        })?;
         // An index on an expression has no name there, and is no key to us.
         let key: Option<Vec<usize>> =
             names.into_iter().map(|name| table.column_named(&name?)).collect();
@@ -75,15 +96,16 @@ fn references(
     tables: &[Table],
     child: usize,
 ) -> rusqlite::Result<Vec<Relationship>> {
-    let listing = r#"SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?1) ORDER BY id DESC, seq"#;
+    let listing = r#"SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?1, ?2) ORDER BY id DESC, seq"#;
     let pairs: Vec<(i64, String, String, Option<String>)> =
-        all(sqlite, listing, &tables[child].name, |row| {
+        all(sqlite, listing, [&tables[child].name, schema_of(&tables[child])], |row| {
             Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?))
         })?;
     let mut relationships = Vec::new();
     for key in pairs.chunk_by(|one, other| one.0 == other.0) {
-        let Some(parent) = tables.iter().position(|it| it.name.eq_ignore_ascii_case(&key[0].1))
-        else {
+        let Some(parent) = tables.iter().position(|it| {
+            it.schema == tables[child].schema && it.name.eq_ignore_ascii_case(&key[0].1)
+        }) else {
             continue;
         };
         let columns = key.iter().enumerate().map(|(place, (_, _, from, to))| {
@@ -105,10 +127,10 @@ fn references(
 fn all<T>(
     sqlite: &Connection,
     sql: &str,
-    argument: &str,
+    name_and_schema: [&str; 2],
     read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
-    sqlite.prepare_cached(sql)?.query_map([argument], read)?.collect()
+    sqlite.prepare_cached(sql)?.query_map(name_and_schema, read)?.collect()
 }
 
 /// SQLite's rules of affinity, after the names that people give to dates and truth values.

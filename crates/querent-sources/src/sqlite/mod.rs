@@ -5,8 +5,6 @@ mod introspect;
 mod math;
 mod run;
 
-use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
@@ -15,12 +13,16 @@ use querent_sql::catalog::Catalog;
 use querent_sql::guard::ReadOnlyQuery;
 use tokio_util::sync::CancellationToken;
 
+use crate::schemas::{self, Schema};
 use crate::worker::Worker;
 use crate::{Feed, Source, SourceError};
 use connection::ReadOnlyConnection;
 
+const MAIN: &str = "main";
+const LOG_SUFFIX: &str = "-wal";
+
 pub struct SqliteSource {
-    path: PathBuf,
+    files: Vec<Schema>,
     worker: Worker<ReadOnlyConnection>,
 }
 
@@ -29,21 +31,40 @@ pub fn library_version() -> &'static str {
 }
 
 impl SqliteSource {
-    pub async fn open(path: &Path) -> Result<Self, SourceError> {
-        let owned_path = path.to_owned();
-        let worker = Worker::start("sqlite", move || ReadOnlyConnection::open(&owned_path)).await?;
-        Ok(Self { path: fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), worker })
+    /// `imported` is what `files::import` wrote. One file alone is the main schema, and each of
+    /// several is a schema named after it.
+    pub(crate) async fn open(
+        imported: Option<&Path>,
+        paths: &[PathBuf],
+    ) -> Result<Self, SourceError> {
+        let main = |path: &Path| Schema { name: MAIN.to_owned(), path: path.to_owned() };
+        let files: Vec<Schema> = match (imported, paths) {
+            (None, [only]) => vec![main(only)],
+            _ => imported.map(main).into_iter().chain(schemas::named(paths)).collect(),
+        };
+        let (owned, is_imported) = (files.clone(), imported.is_some());
+        let connect = move || {
+            let connection = ReadOnlyConnection::open(owned)?;
+            if is_imported {
+                crate::files::register_functions(&connection.sqlite)
+                    .map_err(|it| connection.explain(it))?;
+            }
+            Ok(connection)
+        };
+        Ok(Self { files, worker: Worker::start("sqlite", connect).await? })
     }
 
-    /// Opens what `files::import` wrote.
-    pub async fn open_imported(path: &Path) -> Result<Self, SourceError> {
-        let source = Self::open(path).await?;
-        let register = |connection: &mut ReadOnlyConnection, _| {
-            crate::files::register_functions(&connection.sqlite)
-                .map_err(|it| connection.explain(it))
+    pub(crate) async fn stream_text(
+        &self,
+        sql: &str,
+        mut feed: Feed,
+        cancel: &CancellationToken,
+    ) -> Result<Feed, SourceError> {
+        let sql = sql.to_owned();
+        let work = move |connection: &mut ReadOnlyConnection, stop| {
+            run::rows(connection, &sql, &mut feed, stop).map(|()| feed)
         };
-        source.worker.run(&CancellationToken::new(), register).await?;
-        Ok(source)
+        self.worker.run(cancel, work).await
     }
 }
 
@@ -54,19 +75,11 @@ impl Source for SqliteSource {
     }
 
     fn identity(&self) -> String {
-        self.path.display().to_string()
+        schemas::identity(&self.files)
     }
 
     async fn version(&self) -> String {
-        let stamp = |path: &Path| {
-            let file = fs::metadata(path).ok().filter(|it| it.len() > 0)?;
-            Some((file.len(), file.modified().ok()))
-        };
-        // The log's header tells its generations apart, where the clock is too coarse to.
-        let log = connection::log_path(&self.path);
-        let mut header = [0; 32];
-        let _ = File::open(&log).and_then(|mut file| file.read_exact(&mut header));
-        format!("{:?} {:?} {}", stamp(&self.path), stamp(&log), hex::encode(header))
+        schemas::version(&self.files, LOG_SUFFIX)
     }
 
     async fn introspect(&self, cancel: &CancellationToken) -> Result<Catalog, SourceError> {
@@ -92,14 +105,10 @@ impl Source for SqliteSource {
     async fn stream(
         &self,
         query: &ReadOnlyQuery,
-        mut feed: Feed,
+        feed: Feed,
         cancel: &CancellationToken,
     ) -> Result<Feed, SourceError> {
-        let query = query.clone();
-        let work = move |connection: &mut ReadOnlyConnection, stop| {
-            run::rows(connection, query.statement(), &mut feed, stop).map(|()| feed)
-        };
-        self.worker.run(cancel, work).await
+        self.stream_text(query.statement(), feed, cancel).await
     }
 }
 

@@ -184,12 +184,20 @@ impl<'a> Binding<'a> {
     fn table_named(&self, name: &ObjectName) -> Option<usize> {
         let dialect = self.catalog.dialect;
         let mut parts = name.0.iter().rev().map(|part| part.as_ident());
-        let (own, schema) = (parts.next()??, parts.next().flatten());
-        let is_in_schema = |table: &Table| match (schema, &table.schema) {
-            (Some(written), stored) => {
-                dialect.refers_to(written, stored.as_deref().unwrap_or("main"))
+        let (own, schema, database) =
+            (parts.next()??, parts.next().flatten(), parts.next().flatten());
+        // One of several DuckDB files stands for its own main schema.
+        let is_main = |it: &Ident| database.is_some() && dialect.refers_to(it, "main");
+        let is_in_schema = |table: &Table| {
+            let stored = table.schema.as_deref().unwrap_or("main");
+            match (database, schema, &table.database) {
+                (_, None, _) => !table.needs_schema,
+                (Some(written), _, Some(file)) if !dialect.refers_to(written, file) => false,
+                (Some(written), Some(schema), None) if is_main(schema) && stored != "main" => {
+                    dialect.refers_to(written, stored)
+                }
+                (_, Some(written), _) => dialect.refers_to(written, stored),
             }
-            (None, _) => !table.needs_schema,
         };
         let is_named = |table: &Table| dialect.refers_to(own, &table.name) && is_in_schema(table);
         self.catalog.tables.iter().position(is_named)

@@ -44,10 +44,7 @@ fn renaming(cx: &Context<'_>, scope: &Scope<'_>, relation: usize, table: &Table)
         Expr::CompoundIdentifier(parts) => cx.is_called(wrong, &parts[0]),
         _ => false,
     });
-    let schema = table.schema.iter().filter(|_| table.needs_schema);
-    let real = ObjectName::from(
-        schema.chain([&table.name]).map(|it| cx.dialect.ident(it)).collect::<Vec<_>>(),
-    );
+    let real = ObjectName::from(table.path().map(|it| cx.dialect.ident(it)).collect::<Vec<_>>());
     let mut factor = wrong.factor.clone();
     let TableFactor::Table { name, alias, .. } = &mut factor else { return None };
     let kept = TableAlias {
