@@ -4,6 +4,8 @@ unexport SOURCE_DATE_EPOCH
 
 QUERENT := target/release/querent
 PYTHON_TOOLS := target/python/bin
+DUCKDB_VERSION := 1.5.6-r.1
+DUCKDB := target/duckdb/$(DUCKDB_VERSION)
 
 .PHONY: demo build test lint reference bench
 
@@ -14,7 +16,7 @@ build:
 	scripts/install-tools
 	cargo build --release --locked
 
-test: lint
+test: lint $(DUCKDB)
 	cargo test --workspace --locked --no-fail-fast
 
 lint: $(PYTHON_TOOLS)/mypy
@@ -31,6 +33,14 @@ $(PYTHON_TOOLS)/mypy: benchmarks/requirements-lint.txt
 	$(PYTHON_TOOLS)/pip install --quiet --requirement $<
 	touch $@
 
+# DuckDB's library for the tests, from its makers' npm package.
+$(DUCKDB):
+	scripts/install-tools --test
+	rm -rf $(@D) && mkdir -p $(@D)
+	cd $(@D) && tar -x --strip-components=1 -f "$$(npm pack --silent \
+		"@duckdb/node-bindings-$$(node -p 'process.platform + "-" + process.arch')@$(DUCKDB_VERSION)")"
+	touch $@
+
 reference:
 	UPDATE_REFERENCE=1 cargo test --workspace --test cli manual
 
@@ -39,6 +49,10 @@ bench: build
 	@test -n "$(SHARED)" || { echo "Usage: make bench SHARED=FOLDER" >&2; exit 2; }
 	python3 benchmarks/guard.py $(SHARED)
 	python3 benchmarks/checker.py $(SHARED)
+	scripts/install-tools --test
+	python3 benchmarks/postgres_gold.py $(SHARED)
+	python3 benchmarks/postgres_scale.py
+	python3 benchmarks/import.py
 	python3 -m venv target/vanna
 	target/vanna/bin/pip install --quiet vanna==2.0.2
 	python3 benchmarks/startup.py $(SHARED) --python target/vanna/bin/python

@@ -20,6 +20,8 @@ mod schemas;
 pub mod server;
 mod source;
 pub mod sqlite;
+#[cfg(test)]
+mod unguarded_tests;
 mod worker;
 
 pub use error::SourceError;

@@ -32,7 +32,7 @@ pub struct Table {
     pub primary_key: Vec<usize>,
     /// Other sets of columns that the engine keeps unique.
     pub unique_keys: Vec<Vec<usize>>,
-    /// Whether SQLite's `rowid` identifies its rows.
+    /// Whether the engine's own `rowid` identifies its rows.
     pub has_row_id: bool,
     pub profile: Option<Arc<TableProfile>>,
 }

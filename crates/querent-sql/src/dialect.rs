@@ -6,7 +6,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use sqlparser::ast::Ident;
 use sqlparser::dialect as grammar;
-use sqlparser::keywords::ALL_KEYWORDS;
+
+use crate::reserved::is_reserved;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,15 +19,6 @@ pub enum Dialect {
     Mssql,
     Oracle,
 }
-
-/// Words that SQLite does not take as a bare name everywhere, and those that our parser does not.
-const SQLITE_RESERVED: &str = "add all alter and any array as asc autoincrement between by case \
-    cast check collate commit constraint create cross current_date current_time \
-    current_timestamp default deferrable delete desc distinct drop else end escape except exists \
-    false fetch for foreign from full group having in index inner insert intersect interval into \
-    is isnull join lateral left like limit match natural not nothing notnull null offset on or \
-    order outer primary qualify raise references returning right select set some struct table \
-    then to top transaction trim true union unique update using values view when where window with";
 
 impl Dialect {
     pub const ALL: [Self; 6] =
@@ -67,6 +59,10 @@ impl Dialect {
         }
     }
 
+    pub fn runs_on_a_server(self) -> bool {
+        !matches!(self, Self::Sqlite | Self::Duckdb)
+    }
+
     /// The name that an identifier stands for, once the engine has folded its case.
     pub fn folded(self, written: &Ident) -> String {
         match (self, written.quote_style) {
@@ -94,7 +90,7 @@ impl Dialect {
         let bare = Ident::new(stored);
         let is_word = stored.starts_with(|c: char| c.is_ascii_alphabetic())
             && stored.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if is_word && !self.reserves(stored) && self.refers_to(&bare, stored) {
+        if is_word && !is_reserved(self, stored) && self.refers_to(&bare, stored) {
             bare
         } else {
             self.quoted(stored)
@@ -110,13 +106,6 @@ impl Dialect {
         match self.ident(stored).quote_style {
             None => stored.to_owned(),
             Some(mark) => format!("{mark}{}{mark}", stored.replace(mark, &format!("{mark}{mark}"))),
-        }
-    }
-
-    fn reserves(self, word: &str) -> bool {
-        match self {
-            Self::Sqlite => SQLITE_RESERVED.split(' ').any(|it| it.eq_ignore_ascii_case(word)),
-            _ => ALL_KEYWORDS.binary_search(&word.to_ascii_uppercase().as_str()).is_ok(),
         }
     }
 

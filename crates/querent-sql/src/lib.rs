@@ -13,6 +13,7 @@ mod mend;
 pub mod profile;
 pub mod question;
 pub mod relationships;
+mod reserved;
 mod script;
 mod span;
 mod synonyms;

@@ -9,6 +9,10 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use adbc_core::options::{AdbcVersion, OptionDatabase};
+use adbc_core::{Connection, Database as _, Driver, Statement};
+use adbc_driver_manager::ManagedDriver;
+
 pub const PASSWORD: &str = "admin-secret";
 
 pub static POSTGRES: LazyLock<Server> = LazyLock::new(|| Server::start("postgres"));
@@ -58,6 +62,12 @@ impl Database {
     /// The superuser's.
     pub fn url(&self) -> String {
         self.url_as(&format!("admin:{PASSWORD}"))
+    }
+
+    /// MariaDB's superuser sees every test's database, so this user has this one alone.
+    pub fn owner_url(&self) -> String {
+        self.execute(&format!("GRANT ALL ON {0}.* TO {0} IDENTIFIED BY '{PASSWORD}'", self.name));
+        self.url_as(&format!("{}:{PASSWORD}", self.name))
     }
 
     pub fn url_as(&self, login: &str) -> String {
@@ -118,6 +128,20 @@ pub fn duckdb_library() -> PathBuf {
     let path = repository().join("target/duckdb").join(name);
     assert!(path.exists(), "{} is missing. `make test` fetches it", path.display());
     path
+}
+
+/// Runs statements on a DuckDB file, which is made if need be.
+pub fn duckdb_file(path: &Path, sql: &str) {
+    static DRIVER: LazyLock<ManagedDriver> = LazyLock::new(|| {
+        let entry = Some(&b"duckdb_adbc_init"[..]);
+        ManagedDriver::load_dynamic_from_filename(duckdb_library(), entry, AdbcVersion::V110)
+            .unwrap()
+    });
+    let options = [(OptionDatabase::Other("path".into()), path.to_str().unwrap().into())];
+    let database = DRIVER.clone().new_database_with_opts(options).unwrap();
+    let mut statement = database.new_connection().unwrap().new_statement().unwrap();
+    statement.set_sql_query(sql).unwrap();
+    statement.execute_update().unwrap();
 }
 
 fn repository() -> &'static Path {

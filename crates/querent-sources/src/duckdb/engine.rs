@@ -60,11 +60,30 @@ impl Engine {
     }
 }
 
+/// The driver runs every statement that it is given, and DuckDB's own files stay open to ATTACH and
+/// COPY whatever the settings. So text is first given to `query()`, which takes one SELECT alone.
+pub(super) fn ensure_one_query(
+    connection: &mut ManagedConnection,
+    sql: &str,
+) -> Result<(), SourceError> {
+    match texts(connection, &format!("DESCRIBE FROM query({})", Dialect::Duckdb.text_literal(sql)))
+    {
+        // It is one statement, though of a kind that this function does not run.
+        Err(SourceError::Query(message))
+            if message.starts_with("Parser Error: PIVOT statements") =>
+        {
+            Ok(())
+        }
+        outcome => outcome.map(drop),
+    }
+}
+
 /// The query's columns, found without running it.
 pub(super) fn describe(
     connection: &mut ManagedConnection,
     sql: &str,
 ) -> Result<Vec<ResultColumn>, SourceError> {
+    ensure_one_query(connection, sql)?;
     let column = |row: Vec<String>| ResultColumn { kind: kind_of(&row[1]), name: row[0].clone() };
     Ok(texts(connection, &format!("DESCRIBE (\n{sql}\n)"))?.into_iter().map(column).collect())
 }

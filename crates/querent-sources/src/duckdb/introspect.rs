@@ -43,6 +43,7 @@ pub(super) async fn catalog(
     for table in &mut catalog.tables {
         let place = table.schema.take().unwrap_or_default();
         let (file, schema) = place.split_once(JOINT).unwrap_or_default();
+        table.has_row_id = !table.is_view;
         let is_one_of_several = source.files.len() > 1;
         (table.database, table.schema) = match (is_one_of_several, schema) {
             (false, _) => (None, Some(schema.to_owned())),

@@ -116,8 +116,11 @@ impl Source for DuckdbSource {
         wanted: Option<usize>,
         cancel: &CancellationToken,
     ) -> Result<Option<f64>, SourceError> {
-        let sql = format!("EXPLAIN (FORMAT JSON) SELECT * FROM (\n{}\n)", query.statement());
-        let explain = move |connection: &mut _| engine::texts(connection, &sql);
+        let sql = query.statement().to_owned();
+        let explain = move |connection: &mut ManagedConnection| {
+            engine::ensure_one_query(connection, &sql)?;
+            engine::texts(connection, &format!("EXPLAIN (FORMAT JSON) SELECT * FROM (\n{sql}\n)"))
+        };
         let plan = self.perform(listing::PLAN_LIMITS.time, cancel, explain).await?;
         Ok(plan.last().and_then(|row| plan::work(row.last()?, wanted)))
     }

@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::{SignedDuration, Timestamp};
 use querent_sql::catalog::Table;
 use querent_sql::profile::TableProfile;
 use serde::{Deserialize, Serialize};
@@ -14,8 +15,10 @@ use sha2::{Digest, Sha256};
 use crate::SourceError;
 
 /// Raise this when a profile's fields or their meanings change.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const FOLDER_BYTES: u64 = 256 << 20;
+/// A busy server has always changed. What was slow to learn of it is trusted this long, as a sample.
+const REST: SignedDuration = SignedDuration::from_hours(1);
 
 pub(super) struct ProfileCache {
     folder: PathBuf,
@@ -30,43 +33,46 @@ struct Content {
     tables: BTreeMap<String, Entry>,
     /// Whether the data confirmed each guessed relationship.
     verdicts: BTreeMap<String, bool>,
+    verdicts_since: Timestamp,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Entry {
     /// The database's version when the table was read.
     pub version: String,
+    read_at: Timestamp,
+    pub was_slow: bool,
     columns: Vec<String>,
     /// Absent when it could not be read.
     pub profile: Option<Arc<TableProfile>>,
 }
 
+impl Entry {
+    pub fn is_recent(&self) -> bool {
+        is_recent(self.read_at)
+    }
+}
+
 impl ProfileCache {
-    pub fn load(folder: &Path, identity: &str, version: &str) -> Self {
-        let digest = Sha256::digest(format!("{FORMAT} {identity}"));
-        let path = folder.join(hex::encode(&digest[..16])).with_extension("json");
+    pub fn load(folder: &Path, identity: &str, version: &str, is_server: bool) -> Self {
+        let path = path_of(folder, identity);
         let stored = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut content: Content = stored.unwrap_or_default();
-        if content.version != version {
-            version.clone_into(&mut content.version);
-            content.verdicts.clear();
+        if content.version != version && !(is_server && is_recent(content.verdicts_since)) {
+            (content.verdicts, content.verdicts_since) = (BTreeMap::new(), Timestamp::now());
         }
+        version.clone_into(&mut content.version);
         Self { folder: folder.to_owned(), path, content, changed: false }
     }
 
     /// What was last learned of the table, if it still has the same columns.
     pub fn get(&self, table: &Table) -> Option<&Entry> {
-        let entry = self.content.tables.get(&table.full_name())?;
-        entry.columns.iter().eq(table.columns.iter().map(|it| &it.name)).then_some(entry)
+        self.content.tables.get(&table.full_name()).filter(|it| it.columns == columns_of(table))
     }
 
-    pub fn is_fresh(&self, table: &Table) -> bool {
-        self.get(table).is_some_and(|entry| entry.version == self.content.version)
-    }
-
-    pub fn put(&mut self, table: &Table, profile: Option<Arc<TableProfile>>) {
-        let columns = table.columns.iter().map(|it| it.name.clone()).collect();
-        let entry = Entry { version: self.content.version.clone(), columns, profile };
+    pub fn put(&mut self, table: &Table, profile: Option<Arc<TableProfile>>, was_slow: bool) {
+        let (version, read_at) = (self.content.version.clone(), Timestamp::now());
+        let entry = Entry { version, read_at, was_slow, columns: columns_of(table), profile };
         self.content.tables.insert(table.full_name(), entry);
         self.changed = true;
     }
@@ -104,6 +110,19 @@ impl ProfileCache {
         partial.persist(&self.path)?;
         Ok(())
     }
+}
+
+pub(super) fn path_of(folder: &Path, identity: &str) -> PathBuf {
+    let digest = Sha256::digest(format!("{FORMAT} {identity}"));
+    folder.join(hex::encode(&digest[..16])).with_extension("json")
+}
+
+fn columns_of(table: &Table) -> Vec<String> {
+    table.columns.iter().map(|it| format!("{} {}", it.name, it.declared_type)).collect()
+}
+
+fn is_recent(moment: Timestamp) -> bool {
+    Timestamp::now().duration_since(moment).abs() < REST
 }
 
 fn evict_oldest(folder: &Path) {

@@ -26,6 +26,10 @@ use cache::{Entry, ProfileCache};
 const DATABASE_VALUES: usize = 300_000;
 /// One slow table or view may take this share of the budget, and no more.
 const TABLE_SHARE: f64 = 0.3;
+/// On a server, a table that was read lately is read again only if it takes less than this,
+const QUICK_TABLE: Duration = Duration::from_millis(200);
+/// and only so early in a run.
+const REREADING_TIME: Duration = Duration::from_secs(1);
 
 pub struct Plan<'a> {
     /// Where profiles are kept between runs.
@@ -55,29 +59,38 @@ pub async fn enrich(
     cancel: &CancellationToken,
 ) -> Result<Outcome, SourceError> {
     let version = source.version().await;
-    let mut cache = ProfileCache::load(plan.folder, &source.identity(), &version);
+    let is_server = source.dialect().runs_on_a_server();
+    let mut cache = ProfileCache::load(plan.folder, &source.identity(), &version, is_server);
     let reader = Reader { source, cancel, budget: plan.budget, started: Instant::now() };
     let mut outcome = Outcome::default();
 
-    let mut room = DATABASE_VALUES;
+    let (mut room, mut is_current) = (DATABASE_VALUES, true);
     for place in in_order_of_need(catalog, plan.focus) {
         let table = &catalog.tables[place];
-        if !cache.is_fresh(table) && reader.has_time() {
+        let known = cache.get(table);
+        let rests = known.is_some_and(|it| {
+            is_server
+                && it.is_recent()
+                && (it.was_slow || reader.started.elapsed() > REREADING_TIME)
+        });
+        if known.is_none_or(|it| it.version != version) && !rests && reader.has_time() {
             (plan.report)(&table.name);
+            let started = Instant::now();
             let profile = match sample::read(&reader, table).await {
-                Ok(sample) => Some(Arc::new(summary::of(table, &sample, room))),
+                Ok(sample) => Some(Arc::new(summary::of(catalog.dialect, table, &sample, room))),
                 // A table that is too slow, or that we may not read, must not stop the rest.
                 Err(error) if error.is_about_the_query() => None,
                 Err(error) => return Err(error),
             };
             if profile.is_some() || reader.has_time() {
-                cache.put(table, profile);
+                cache.put(table, profile, started.elapsed() > QUICK_TABLE);
             }
         }
         let profile = match cache.get(table) {
             Some(Entry { version: read_at, profile, .. }) if *read_at == version => profile.clone(),
             older => {
-                outcome.unread_tables += 1;
+                is_current = false;
+                outcome.unread_tables += usize::from(!rests);
                 let profile = older.and_then(|it| it.profile.as_deref());
                 profile.map(|it| Arc::new(TableProfile { complete: false, ..it.clone() }))
             }
@@ -87,10 +100,14 @@ pub async fn enrich(
         catalog.tables[place].profile = profile;
     }
 
-    outcome.finished =
-        infer_relationships(&reader, catalog, &mut cache).await? && outcome.unread_tables == 0;
+    outcome.finished = infer_relationships(&reader, catalog, &mut cache).await? && is_current;
     outcome.not_saved = cache.save().err();
     Ok(outcome)
+}
+
+/// Drops what was learned of a database, stored values included.
+pub fn forget(folder: &Path, identity: &str) {
+    let _ = std::fs::remove_file(cache::path_of(folder, identity));
 }
 
 /// Returns whether there was time to try every guess.

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use querent_sql::Value;
 use querent_sql::catalog::{Kind, Table};
+use querent_sql::{Dialect, Value};
 
 use super::Reader;
 use crate::SourceError;
@@ -12,6 +12,8 @@ use crate::SourceError;
 const MOST_ROWS: usize = 100_000;
 const MOST_CELLS: usize = 1_500_000;
 const SLICES: i128 = 10;
+/// Past this many rows, the engine's estimate serves in place of a count.
+const MOST_COUNTED: u64 = 1_000_000;
 
 pub(super) struct Sample {
     pub rows: Vec<Vec<Value>>,
@@ -21,7 +23,11 @@ pub(super) struct Sample {
 
 pub(super) async fn read(reader: &Reader<'_>, table: &Table) -> Result<Sample, SourceError> {
     let (rows, complete) = read_rows(reader, table).await?;
-    let table_rows = if complete { Some(rows.len() as u64) } else { count(reader, table).await? };
+    let table_rows = match table.estimated_rows {
+        _ if complete => Some(rows.len() as u64),
+        Some(many) if many > MOST_COUNTED => Some(many),
+        _ => count(reader, table).await?,
+    };
     Ok(Sample { rows, complete, table_rows })
 }
 
@@ -58,6 +64,9 @@ async fn read_rows(
         Some(key) => large_range(reader, &name, &key, most).await?.map(|range| (key, range)),
         None => None,
     }) else {
+        if let Some(rows) = scattered_pages(reader, table, &selection, most).await? {
+            return Ok((rows, false));
+        }
         let head = reader.rows(&dialect.select_first(most + 1, &selection), most).await?;
         return Ok((head.rows, !head.truncated));
     };
@@ -84,6 +93,27 @@ async fn read_rows(
     Ok((rows, false))
 }
 
+/// For a large table that has no key to slice by, where the engine can pick pages at random.
+async fn scattered_pages(
+    reader: &Reader<'_>,
+    table: &Table,
+    selection: &str,
+    most: usize,
+) -> Result<Option<Vec<Vec<Value>>>, SourceError> {
+    let can_sample = reader.source.dialect() == Dialect::Postgres && !table.is_view;
+    let Some(rows) = table.estimated_rows.filter(|it| can_sample && *it > 2 * most as u64) else {
+        return Ok(None);
+    };
+    // With one seed, the prompt stays the same from run to run.
+    let percent = 50.0 * most as f64 / rows as f64;
+    let sql = format!("SELECT {selection} TABLESAMPLE SYSTEM ({percent:.9}) REPEATABLE (1)");
+    match reader.rows(&sql, most).await {
+        Ok(sample) => Ok(Some(sample.rows).filter(|it| !it.is_empty())),
+        Err(error) if error.is_about_the_query() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
 /// An indexed integer, so that a slice costs no scan.
 fn slicing_key(table: &Table) -> Option<&str> {
     let first = table.primary_key.first().map(|at| &table.columns[*at]);
@@ -102,12 +132,10 @@ async fn large_range(
     let sql = format!(
         "SELECT COUNT(*), (SELECT MIN({key}) FROM {table}), (SELECT MAX({key}) FROM {table}) FROM ({head}) h"
     );
-    Ok(match reader.rows(&sql, 1).await?.rows.first().map(Vec::as_slice) {
-        Some([Value::Integer(rows), Value::Integer(low), Value::Integer(high)])
-            if *rows > most as i64 =>
-        {
-            Some((i128::from(*low), i128::from(*high)))
-        }
-        _ => None,
-    })
+    let result = reader.rows(&sql, 1).await?;
+    let figure = |at: usize| result.rows.first()?[at].integer();
+    let is_large = figure(0).is_some_and(|rows| rows > most as i128);
+    // No engine's keys are wider, and the slices' arithmetic stays in range.
+    let bound = |at: usize| figure(at).filter(|it| it.unsigned_abs() <= u64::MAX.into());
+    Ok(bound(1).zip(bound(2)).filter(|_| is_large))
 }

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use querent_sql::Value;
 use querent_sql::catalog::{Kind, Table};
 use querent_sql::dates::{self, DateFormat, Order};
 use querent_sql::profile::{ColumnProfile, StoredValue, TableProfile};
+use querent_sql::{Dialect, Value};
 
 use super::sample::Sample;
 
@@ -19,14 +19,25 @@ const VALUE_BYTES: usize = 200;
 const STRAY_SHARE: f64 = 0.05;
 
 /// `room` is how many more values the database's index may take.
-pub(super) fn of(table: &Table, sample: &Sample, mut room: usize) -> TableProfile {
+pub(super) fn of(
+    dialect: Dialect,
+    table: &Table,
+    sample: &Sample,
+    mut room: usize,
+) -> TableProfile {
     let column = |at: usize| {
         let values = sample.rows.iter().map(|row| &row[at]);
         if table.columns[at].kind == Kind::Binary {
             let nulls = values.filter(|it| it.is_null()).count() as u64;
             return ColumnProfile { nulls, stored_kind: Kind::Binary, ..ColumnProfile::default() };
         }
-        let profile = of_column(values, room.clamp(ENUMERATION_VALUES, COLUMN_VALUES));
+        let mut profile = of_column(values, room.clamp(ENUMERATION_VALUES, COLUMN_VALUES));
+        // An array or an interval reaches us as text, but the engine does not compare it as text.
+        if dialect != Dialect::Sqlite && table.columns[at].kind == Kind::Unknown {
+            let ColumnProfile { nulls, distinct, unique, .. } = profile;
+            profile = ColumnProfile { nulls, distinct, unique, ..ColumnProfile::default() };
+        }
+        add_unused_choices(&mut profile, &table.columns[at].choices);
         room = room.saturating_sub(profile.values.len());
         profile
     };
@@ -36,6 +47,15 @@ pub(super) fn of(table: &Table, sample: &Sample, mut room: usize) -> TableProfil
         table_rows: sample.table_rows,
         complete: sample.complete,
         columns,
+    }
+}
+
+/// An enum's label is a right spelling even when no row has it.
+fn add_unused_choices(profile: &mut ColumnProfile, choices: &[String]) {
+    let unused: Vec<&String> = choices.iter().filter(|it| !profile.holds(it)).collect();
+    if !unused.is_empty() {
+        profile.values.extend(unused.into_iter().map(|it| StoredValue::from((it.clone(), 0))));
+        profile.values.sort_by(|a, b| a.folded.cmp(&b.folded));
     }
 }
 

@@ -1,16 +1,21 @@
+mod conformance;
 mod demo;
+mod duckdb;
 mod export;
 mod files;
 mod mssql;
+mod mysql;
 mod oracle;
+mod postgres;
 mod profile;
+mod servers;
 mod sqlite;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use querent_sources::{Limits, Rows, Source, SourceError};
+use querent_sources::{Limits, Options, Rows, Source, SourceError};
 use querent_sql::guard::Guard;
 use tokio_util::sync::CancellationToken;
 
@@ -37,8 +42,14 @@ impl Scratch {
 }
 
 async fn open(location: &str, cache: &Path) -> Result<Arc<dyn Source>, SourceError> {
-    let options = querent_sources::Options::new(cache);
+    let duckdb_library = Some(querent_testing::duckdb_library());
+    let options = Options { duckdb_library, ..Options::new(cache) };
     Ok(querent_sources::open(location, &options, &CancellationToken::new()).await?.source)
+}
+
+/// For what needs no cache.
+async fn connect(location: &str) -> Result<Arc<dyn Source>, SourceError> {
+    open(location, Path::new(env!("CARGO_TARGET_TMPDIR"))).await
 }
 
 async fn run_within(

@@ -16,7 +16,7 @@ async fn each_kind_of_bad_file_gets_its_own_error() {
     damaged[100..200].fill(0xff);
     for (bytes, expected) in [
         (&b""[..], "is empty"),
-        (b"name,total\nAda,3\n", "not a SQLite database"),
+        (b"name,total\nAda,3\n", "not a SQLite or DuckDB database"),
         (&damaged, "is corrupt"),
     ] {
         std::fs::write(&scratch.path, bytes).unwrap();
