@@ -7,6 +7,10 @@ PYTHON_TOOLS := target/python/bin
 DUCKDB_VERSION := 1.5.6-r.1
 DUCKDB := target/duckdb/$(DUCKDB_VERSION)
 
+# These engines cannot be installed here, so their suite runs only on a server that is named.
+conformance = $(if $(value $(2)),cargo test --workspace --locked --test sources conformance::$(1) -- --ignored,\
+	@echo "Not run: the conformance suite on $(1), which needs $(2)")
+
 .PHONY: demo build test lint reference bench
 
 demo: build
@@ -18,6 +22,8 @@ build:
 
 test: lint $(DUCKDB)
 	cargo test --workspace --locked --no-fail-fast
+	$(call conformance,mssql,QUERENT_TEST_MSSQL_URL)
+	$(call conformance,oracle,QUERENT_TEST_ORACLE_URL)
 
 lint: $(PYTHON_TOOLS)/mypy
 	scripts/install-tools --test

@@ -14,7 +14,7 @@ use crate::mssql::MssqlSource;
 use crate::mysql::MysqlSource;
 use crate::oracle::OracleSource;
 use crate::postgres::PostgresSource;
-use crate::server::Address;
+use crate::server::{Address, may_hold_a_password};
 use crate::sqlite::SqliteSource;
 use crate::{Source, SourceError, demo, schemas};
 
@@ -46,13 +46,20 @@ pub async fn open(
     cancel: &CancellationToken,
 ) -> Result<Opened, SourceError> {
     if is_url(location) {
-        let connected = cancel.run_until_cancelled(connect(Address::parse(location)?)).await;
+        // Boxed, since each driver's future is large.
+        let connecting = Box::pin(connect(Address::parse(location)?));
+        let connected = cancel.run_until_cancelled(connecting).await;
         return Ok(Opened { source: connected.ok_or(SourceError::Cancelled)??, report: None });
     }
     let paths = match location {
         demo::NAME => vec![demo::ensure(&options.cache).await?],
         _ => paths_in(location),
     };
+    if paths.iter().any(|it| !it.exists()) && may_hold_a_password(location) {
+        return Err(SourceError::Url(
+            "write it as SCHEME://USER:PASSWORD@HOST:PORT/DATABASE".into(),
+        ));
+    }
     let Found { sqlite, duckdb, importable } = Found::at(&paths)?;
     if let Some(first) = duckdb.first() {
         if let Some(other) = sqlite.iter().chain(&importable).next() {

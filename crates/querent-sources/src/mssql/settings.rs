@@ -27,10 +27,6 @@ impl Settings {
             return Err(invalid(&format!("it must name one host. Write {FORM}")));
         };
         let (host, port) = (host.clone(), *port);
-        // JDBC's `;password=…` would be shown as part of a name.
-        if host.contains(';') || address.database.as_ref().is_some_and(|it| it.contains(';')) {
-            return Err(invalid(&format!("it has parameters after a semicolon. Write {FORM}")));
-        }
         let (Some(user), Some(password)) = (&address.user, &address.password) else {
             return Err(invalid(&format!("it needs a SQL login and its password. Write {FORM}")));
         };

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::Path;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
@@ -16,9 +17,9 @@ use crate::SourceError;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The parameters whose values may well hold an `@`.
-const FREE_TEXT: [&str; 10] = [
+const FREE_TEXT: [&str; 12] = [
     "user", "password", "host", "socket", "options", "application_name", "sslrootcert", "sslcert",
-    "sslkey", "passfile",
+    "sslkey", "passfile", "wallet_password", "wallet_location",
 ];
 
 #[derive(Clone, Debug)]
@@ -44,6 +45,11 @@ impl Address {
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         let (hosts, database) = rest.split_once('/').unwrap_or((rest, ""));
+        // As in JDBC's `;password=…`, which would be shown as part of a name.
+        if [user, hosts, database].iter().any(|it| it.contains('=')) {
+            let form = "start its parameters with ? and join them with &, not with a semicolon";
+            return Err(SourceError::Url(form.to_owned()));
+        }
 
         let mut parameters = BTreeMap::new();
         for pair in query.split('&').filter(|it| !it.is_empty()) {
@@ -119,8 +125,17 @@ pub fn without_password(location: &str) -> String {
         Some((scheme, _)) => {
             Address::parse(location).map_or_else(|_| format!("{scheme}://…"), |it| it.to_string())
         }
+        None if may_hold_a_password(location) => "…".to_owned(),
         None => location.to_owned(),
     }
+}
+
+/// Whether what names no file may be a URL that lacks its scheme, or a list of `name=value`.
+pub(crate) fn may_hold_a_password(location: &str) -> bool {
+    let lower = location.to_lowercase().replace(' ', "");
+    let has_login = lower.rsplit_once('@').is_some_and(|(login, _)| login.contains(':'));
+    (has_login || lower.contains("password=") || lower.contains("pwd="))
+        && !Path::new(location).exists()
 }
 
 /// Also takes the schemes of JDBC and SQLAlchemy, such as `postgresql+psycopg2`.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use deadpool::managed::{Manager, Object, Pool, PoolError};
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use address::may_hold_a_password;
 pub use address::{Address, without_password};
 pub use tls::{SslMode, TlsSettings};
 

@@ -95,9 +95,15 @@ async fn a_refused_login_names_its_cause_and_never_the_password() {
         );
         assert!(refusal(&format!("{}?sslmod=require", database.url())).await.contains("`sslmod`"));
     }
-    for url in
-        ["postgres://admin:s3cret/shop", "mysql://a:b@[::1:s3cret/x", "snowflake://a:s3cret@x/y"]
-    {
+    for url in [
+        "postgres://admin:s3cret/shop",
+        "mysql://a:b@[::1:s3cret/x",
+        "snowflake://a:s3cret@x/y",
+        "sqlserver://db;password=s3cret@1",
+        "admin:s3cret@db/shop",
+        "host=db password = s3cret",
+        "postgres://db/shop&password=s3cret",
+    ] {
         assert!(!(refusal(url).await + &without_password(url)).contains("s3cret"), "{url}");
     }
 }

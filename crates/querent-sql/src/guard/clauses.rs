@@ -91,6 +91,9 @@ fn in_dialect(dialect: Dialect, tokens: &[TokenWithSpan], index: usize) -> Optio
             hint: Some(format!("{ONLY_QUERIES}; if this word is a name, put it in [brackets]")),
             ..not_a_query(token)
         }),
+        Mssql if is_one_of(token, "querytraceon") => {
+            Some(not_read_only("the query would set a trace flag", "remove QUERYTRACEON"))
+        }
         Mssql if is_one_of(token, "holdlock") => Some(locking_read()),
         Mssql if is_one_of(token, LOCKING_HINTS) && is_in_hint_list(tokens, index) => {
             Some(locking_read())

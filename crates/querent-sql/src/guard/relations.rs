@@ -28,7 +28,8 @@ fn private_catalogs(dialect: Dialect) -> &'static str {
             sysoledbusers sysremotelogins sysservers sys.servers sys.credentials sys.linked_logins
             sys.remote_logins sys.database_credentials sys.database_scoped_credentials
             sys.master_key_passwords sys.symmetric_keys sys.asymmetric_keys sys.key_encryptions
-            sys.crypt_properties sys.column_encryption_key_values sys.external_data_sources"
+            sys.crypt_properties sys.column_encryption_key_values sys.external_data_sources
+            sysjobsteps"
         }
         Oracle => {
             "user$ link$ user_history$ default_pwd$ sys.*$ x$* ku$* sys.exu* dba_users cdb_users
@@ -67,8 +68,8 @@ pub(super) fn refusal(guard: &Guard, name: &[&Ident]) -> Option<Refusal> {
     match dialect {
         Duckdb if is_file(name, table) => forbidden("names a file, and a query may not read files"),
         Mssql if parts.len() > 3 => Some(clauses::other_server()),
-        // SQL Server may fold wide and accented letters, so `ｓql_logins` could reach the catalog.
-        Mssql if !table.is_ascii() || !schema.is_ascii() => {
+        // These may fold wide and accented letters, so `ｓql_logins` could reach the catalog.
+        Mssql | Oracle if !table.is_ascii() || !schema.is_ascii() => {
             let [schema, table] = [schema, table].map(|s| deunicode::deunicode(s).to_lowercase());
             is_listed(private_catalogs(dialect), &schema, &table)
                 .then(|| forbidden("is too close to the name of a catalog of credentials"))?

@@ -149,7 +149,24 @@ impl Scanner<'_> {
                     }
                     self.position += 2;
                 }
+                // SQL Server drops both characters, so the name would not be the one checked.
+                Some('\\')
+                    if self.dialect == Mssql
+                        && closer != '\''
+                        && matches!(self.peek(1), Some('\n' | '\r')) =>
+                {
+                    return Err(self.syntax(
+                        start,
+                        "a name runs over two lines",
+                        "write it on one",
+                    ));
+                }
                 Some(c) if c != closer => self.position += 1,
+                Some('"') if self.dialect == Oracle && self.peek(1) == Some('"') => {
+                    let message =
+                        "Oracle reads \"\" as the end of one name and the start of another";
+                    return Err(self.syntax(start, message, "put a space between them"));
+                }
                 Some(_) if closer_doubles && self.peek(1) == Some(closer) => self.position += 2,
                 Some(_) => break,
             }

@@ -125,7 +125,9 @@ impl Walk<'_> {
     /// What looks like a column can be a sequence, or a call without parentheses.
     fn column(&self, name: &[&Ident]) -> Verdict {
         let is_sequence = matches!(self.guard.dialect, Oracle | Mysql)
-            && name.iter().skip(1).any(|part| is_named(part, "nextval currval"));
+            && name.iter().skip(1).any(|part| {
+                is_named(&Ident::new(deunicode::deunicode(&part.value)), "nextval currval")
+            });
         if is_sequence {
             return self.refuse(Some(clauses::sequence()), name);
         }

@@ -39,7 +39,7 @@ fn cells_keep_every_digit_in_json() {
     ];
     assert_eq!(
         serde_json::to_string(&cells).unwrap(),
-        r#"[9007199254740992,"9007199254740993","inf","X'00FF'",null]"#
+        r#"[9007199254740992,"9007199254740993","Infinity","X'00FF'",null]"#
     );
 }
 

@@ -3,7 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use querent_sources::server::Address;
 use querent_testing::{MARIADB, POSTGRES};
+use secrecy::ExposeSecret;
+use tokio_util::compat::TokioAsyncWriteCompatExt;
 
 pub struct Engine {
     pub location: LazyLock<String>,
@@ -113,4 +116,74 @@ pub static MYSQL: Engine = typed(|| {
     MARIADB
         .database(&(schema(&[("{q}", "`"), ("{timestamp}", "DATETIME(1)")]) + comments))
         .owner_url()
+});
+
+/// The statements that make the tables afresh, on a server that outlives the tests.
+fn statements(differences: &[(&str, &str)], comments: &str) -> (Vec<String>, Vec<String>) {
+    let tables = ["item", "shelf", "review", "\"it's odd; --\"", "counter"]
+        .map(|it| format!("DROP TABLE {it}"));
+    let drops = ["DROP VIEW labels".to_owned()].into_iter().chain(tables).collect();
+    let sql = schema(differences) + comments;
+    (drops, sql.split(";\n").map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect())
+}
+
+fn given_url(variable: &str) -> (String, Address) {
+    let url = std::env::var(variable).expect(variable);
+    let address = Address::parse(&url).unwrap();
+    (url, address)
+}
+
+pub static SQL_SERVER: Engine = typed(|| {
+    let (url, Address { hosts, user, password, database, .. }) =
+        given_url("QUERENT_TEST_MSSQL_URL");
+    let mut config = tiberius::Config::new();
+    config.host(&hosts[0].0);
+    config.port(hosts[0].1.unwrap_or(1433));
+    config.database(database.unwrap());
+    config.trust_cert();
+    config.authentication(tiberius::AuthMethod::sql_server(
+        user.unwrap(),
+        password.unwrap().expose_secret(),
+    ));
+    let comments = "
+        EXEC sp_addextendedproperty 'MS_Description', 'Things to sell', 'SCHEMA', 'dbo', 'TABLE', 'item';
+        EXEC sp_addextendedproperty 'MS_Description', 'In euros', 'SCHEMA', 'dbo', 'TABLE', 'item', 'COLUMN', 'price';
+    ";
+    let (drops, creates) = statements(
+        &[("{text}", "NVARCHAR(40)"), ("{timestamp}", "DATETIME2(1)"), ("{n}", "N")],
+        comments,
+    );
+    tokio::runtime::Handle::current().block_on(Box::pin(async {
+        let socket = tokio::net::TcpStream::connect(config.get_addr()).await.unwrap();
+        let mut client = tiberius::Client::connect(config, socket.compat_write()).await.unwrap();
+        for sql in drops.iter().chain(&creates) {
+            let outcome = async { client.simple_query(sql).await?.into_results().await }.await;
+            assert!(outcome.is_ok() || drops.contains(sql), "{sql}: {outcome:?}");
+        }
+    }));
+    url
+});
+
+pub static ORACLE: Engine = typed(|| {
+    let (url, Address { hosts, user, password, database, .. }) =
+        given_url("QUERENT_TEST_ORACLE_URL");
+    let service = format!("{}:{}/{}", hosts[0].0, hosts[0].1.unwrap_or(1521), database.unwrap());
+    let config = oracledb::Config::default()
+        .set_credentials(&user.unwrap(), password.unwrap().expose_secret());
+    let connection = oracledb::connect(config.set_connect_string(&service).unwrap()).unwrap();
+    let differences = [
+        ("{bigint}", "NUMBER(19)"),
+        ("{date}", "DATE "),
+        ("{time}", "TIMESTAMP "),
+        ("{dual}", " FROM dual"),
+    ];
+    let (drops, creates) = statements(&differences, COMMENTS);
+    for sql in drops.iter().chain(&creates) {
+        let outcome = connection.execute(sql, &[]).map(drop);
+        assert!(outcome.is_ok() || drops.contains(sql), "{sql}: {outcome:?}");
+    }
+    connection.commit().unwrap();
+    // A read-only transaction cannot read a table that is only seconds old.
+    std::thread::sleep(std::time::Duration::from_secs(6));
+    url
 });

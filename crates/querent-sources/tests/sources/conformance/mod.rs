@@ -45,6 +45,10 @@ suite! {
     duckdb: DUCKDB,
     postgres: POSTGRESQL,
     mysql: MYSQL,
+    #[ignore = "needs QUERENT_TEST_MSSQL_URL"]
+    mssql: SQL_SERVER,
+    #[ignore = "needs QUERENT_TEST_ORACLE_URL"]
+    oracle: ORACLE,
 }
 
 struct Subject {
@@ -168,8 +172,8 @@ impl Subject {
         let own = own.rows.iter().map(|row| row[0].to_string());
         let words = own.chain(sqlparser::keywords::ALL_KEYWORDS.iter().map(|it| it.to_string()));
         let mut words: BTreeSet<String> = words.map(|it| it.to_lowercase()).collect();
-        // SQLite renames a subquery's column that is called so, quoted or not.
-        words.retain(|it| it != "true" && it != "false");
+        // Quoted or not, SQLite renames the first two, and the guard takes the last for a sequence.
+        words.retain(|it| !["true", "false", "nextval"].contains(&it.as_str()));
 
         let (names, mut faults) =
             (Vec::from_iter(words.iter().map(|it| dialect.spell(it))), Vec::new());

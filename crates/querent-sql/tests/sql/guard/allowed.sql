@@ -5,7 +5,7 @@ SELECT 1e3, 1.5E-2, .5, 5., t1.a2, a-1, a/2*3 FROM t1 /* it's; DROP TABLE t */ -
 ;; SELECT sleep, nextval, password, credentials.id FROM credentials, users;;
 SELECT sum(a) OVER (ORDER BY b ROWS UNBOUNDED PRECEDING EXCLUDE TIES) FROM t
 SELECT TRIM(LEADING FROM a), TRIM(BOTH 'x' FROM a) FROM t
-SELECT "a""b", 'a''b', '' FROM t
+SELECT 'a''b', '' FROM t
 SELECT a FROM t WHERE a IN (VALUES (1), (2))
 -- sqlite
 VALUES (1, 2), (3, 4)
@@ -97,3 +97,5 @@ WITH w(a) AS (SELECT 1 FROM dual) SEARCH DEPTH FIRST BY a SET s CYCLE a SET c TO
 SELECT * FROM t PARTITION BY (a) RIGHT OUTER JOIN u ON t.b = u.b
 SELECT * FROM t UNPIVOT INCLUDE NULLS (v FOR k IN (a AS 'A', b AS 'B'))
 SELECT RTRIM(XMLAGG(XMLELEMENT(e, a || ',').EXTRACT('//text()') ORDER BY a).GETCLOBVAL(), ',') FROM t
+-- sqlite postgres mysql duckdb mssql
+SELECT "a""b" FROM t

@@ -150,3 +150,8 @@ fn the_allow_lists_are_lower_case_and_looked_up_in_any_case() {
         assert!(!is_harmless_function(dialect, "sleep"));
     }
 }
+
+#[test]
+fn a_name_that_sql_server_would_join_across_lines_is_refused() {
+    assert_eq!(verdict(Mssql, "SELECT * FROM sys.[sql_\\\nlogins]"), "syntax");
+}

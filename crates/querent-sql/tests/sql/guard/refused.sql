@@ -114,6 +114,7 @@ UNPIVOT "x.csv" ON a INTO NAME b VALUE c
 TABLE 'x.csv'
 FROM pg_catalog.pg_settings
 -- mssql: not-read-only
+SELECT a FROM t OPTION (QUERYTRACEON 4199)
 SELECT 1 SHUTDOWN
 SELECT 1 SELECT 2
 SELECT a FROM t CHECKPOINT
@@ -131,6 +132,7 @@ SELECT {fn purge(1)}
 SELECT a FROM t GROUP BY GROUPING SETS ((purge(a)), ())
 SELECT LOGINPROPERTY('sa', 'PasswordHash')
 -- mssql: forbidden
+SELECT command FROM msdb.dbo.sysjobsteps
 SELECT * FROM other.db.dbo.t
 SELECT * FROM master..syslogins
 SELECT * FROM sys.[sql_logins ]
@@ -141,7 +143,10 @@ SELECT 1eCOMMIT
 SELECT 0xSHUTDOWN
 SELECT $SHUTDOWN
 SELECT db..value(1)
+-- oracle: syntax
+SELECT * FROM "DBA_USERS""x"
 -- oracle: not-read-only
+SELECT s.ｎｅｘｔｖａｌ FROM dual
 SELECT app.s."NEXTVAL" FROM dual
 -- oracle: unknown-function
 SELECT sys.dbms_pipe.receive_message('a', 1) FROM dual
@@ -151,6 +156,7 @@ SELECT * FROM TABLE(purge(1))
 SELECT MAX(a) KEEP (DENSE_RANK LAST ORDER BY purge(b)) FROM t
 SELECT q'[']', purge(1) FROM dual --'
 -- oracle: forbidden
+SELECT * FROM ｄｂａ_users
 SELECT * FROM t@other
 SELECT * FROM "T" @ other
 SELECT * FROM dba_db_links
