@@ -1,0 +1,204 @@
+//! Statements, rows and transactions, the same over SQLite and PostgreSQL.
+
+mod postgres;
+mod row;
+mod sqlite;
+
+use std::fmt;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use deadpool::managed::{self, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
+
+pub(crate) use row::{Cell, Row, cells};
+
+use crate::StoreError;
+
+const POOL_SIZE: usize = 8;
+/// How long to wait for a lock or a free connection.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    /// Excludes a migration.
+    Records,
+    /// Excludes every other transaction.
+    Migration,
+}
+
+/// What one transaction at a time may do. Versions that share a store must agree on the numbers.
+#[derive(Clone, Copy)]
+pub(crate) enum Lock {
+    Format = 1,
+    Secrets = 2,
+}
+
+#[async_trait]
+trait Engine: fmt::Display + Send + Sync {
+    async fn connect(&self) -> Result<Box<dyn Connection>, StoreError>;
+}
+
+#[async_trait]
+trait Connection: Send + Sync {
+    async fn query(&self, sql: &str, parameters: Vec<Cell>) -> Result<Vec<Row>, StoreError>;
+    async fn execute(&self, sql: &str, parameters: Vec<Cell>) -> Result<u64, StoreError>;
+    async fn script(&self, sql: &str) -> Result<(), StoreError>;
+    async fn begin(&self, access: Access) -> Result<(), StoreError>;
+    async fn lock(&self, lock: Lock) -> Result<(), StoreError>;
+    /// A query for the names of all that is in the store.
+    fn tables_query(&self) -> &'static str;
+
+    async fn is_alive(&self) -> bool {
+        true
+    }
+
+    async fn verify(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    async fn adopt(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+}
+
+struct Manager(Arc<dyn Engine>);
+
+impl managed::Manager for Manager {
+    type Type = Box<dyn Connection>;
+    type Error = StoreError;
+
+    async fn create(&self) -> Result<Self::Type, StoreError> {
+        self.0.connect().await
+    }
+
+    async fn recycle(&self, connection: &mut Self::Type, _: &Metrics) -> RecycleResult<StoreError> {
+        connection.is_alive().await.then_some(()).ok_or(RecycleError::message("it was closed"))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Backend(Pool<Manager>);
+
+impl Backend {
+    pub fn sqlite(path: PathBuf) -> Result<Self, StoreError> {
+        Self::new(Arc::new(sqlite::Sqlite::new(path)?))
+    }
+
+    pub fn postgres(url: &str) -> Result<Self, StoreError> {
+        Self::new(Arc::new(postgres::Postgres::new(url)?))
+    }
+
+    fn new(engine: Arc<dyn Engine>) -> Result<Self, StoreError> {
+        let store = engine.to_string();
+        let pool = Pool::builder(Manager(engine))
+            .max_size(POOL_SIZE)
+            .runtime(deadpool::Runtime::Tokio1)
+            .wait_timeout(Some(PATIENCE))
+            .recycle_timeout(Some(PATIENCE));
+        pool.build().map(Self).map_err(|it| StoreError::Failed { store, cause: it.to_string() })
+    }
+
+    pub async fn session(&self) -> Result<Session, StoreError> {
+        self.0.get().await.map(Session).map_err(|error| match error {
+            PoolError::Backend(error) => error,
+            _ => StoreError::Busy(self.to_string()),
+        })
+    }
+
+    pub async fn begin(&self, access: Access) -> Result<Transaction, StoreError> {
+        let transaction = Transaction(Some(self.session().await?));
+        transaction.connection().begin(access).await?;
+        Ok(transaction)
+    }
+}
+
+/// The path, or the URL without its password.
+impl fmt::Display for Backend {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.manager().0.fmt(formatter)
+    }
+}
+
+/// A connection, until it is dropped. Hold one at a time, or a busy pool deadlocks.
+pub(crate) struct Session(Object<Manager>);
+
+impl Session {
+    pub async fn query(&self, sql: &str, parameters: Vec<Cell>) -> Result<Vec<Row>, StoreError> {
+        self.connection().query(sql, portable(parameters)?).await
+    }
+
+    pub async fn first(&self, sql: &str, parameters: Vec<Cell>) -> Result<Option<Row>, StoreError> {
+        Ok(self.query(sql, parameters).await?.into_iter().next())
+    }
+
+    /// Returns the number of rows changed.
+    pub async fn execute(&self, sql: &str, parameters: Vec<Cell>) -> Result<u64, StoreError> {
+        self.connection().execute(sql, portable(parameters)?).await
+    }
+
+    pub async fn script(&self, sql: &str) -> Result<(), StoreError> {
+        self.connection().script(sql).await
+    }
+
+    pub async fn tables(&self) -> Result<Vec<String>, StoreError> {
+        let rows = self.query(self.connection().tables_query(), cells![]).await?;
+        rows.into_iter().map(|mut row| row.text()).collect()
+    }
+
+    /// Looks for corruption, where that is cheap. Writes nothing.
+    pub async fn verify(&self) -> Result<(), StoreError> {
+        self.connection().verify().await
+    }
+
+    /// Applies the settings that would change a store, now that it is known to be ours.
+    pub async fn adopt(&self) -> Result<(), StoreError> {
+        self.connection().adopt().await
+    }
+
+    fn connection(&self) -> &dyn Connection {
+        &**self.0
+    }
+}
+
+/// Dropping it closes its connection, which rolls back even when the caller was cancelled.
+pub(crate) struct Transaction(Option<Session>);
+
+impl Transaction {
+    /// Held until the transaction ends.
+    pub async fn lock(&self, lock: Lock) -> Result<(), StoreError> {
+        self.connection().lock(lock).await
+    }
+
+    pub async fn commit(mut self) -> Result<(), StoreError> {
+        self.script("COMMIT").await?;
+        self.0 = None;
+        Ok(())
+    }
+}
+
+impl Deref for Transaction {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        self.0.as_ref().expect("only `commit` and `drop` take the session, and they come last")
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        if let Some(Session(pooled)) = self.0.take() {
+            drop(Object::take(pooled));
+        }
+    }
+}
+
+/// PostgreSQL's text has no NUL, and what one engine stores must fit in the other.
+fn portable(parameters: Vec<Cell>) -> Result<Vec<Cell>, StoreError> {
+    match parameters.iter().any(|it| matches!(it, Cell::Text(text) if text.contains('\0'))) {
+        true => Err(StoreError::NulInText),
+        false => Ok(parameters),
+    }
+}

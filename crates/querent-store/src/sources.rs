@@ -1,0 +1,178 @@
+//! Registered sources.
+
+use jiff::Timestamp;
+use secrecy::SecretString;
+use serde::Serialize;
+use uuid::Uuid;
+
+use crate::backend::{Row, cells};
+use crate::secrets::{self, Purpose};
+use crate::{Store, StoreError, schemas};
+
+const COLUMNS: &str =
+    "id, owner, name, shown_location, engine, description, options, created_at, updated_at";
+
+#[derive(Clone, Debug)]
+pub struct SourceDetails {
+    pub location: SecretString,
+    /// Stored in the clear, so it must hold no secret.
+    pub shown_location: String,
+    pub engine: String,
+    pub description: String,
+    pub options: serde_json::Value,
+}
+
+/// What is absent stays as it is.
+#[derive(Clone, Debug, Default)]
+pub struct SourceChange {
+    pub name: Option<String>,
+    /// The location, how it is shown, and its engine.
+    pub location: Option<(SecretString, String, String)>,
+    pub description: Option<String>,
+    pub options: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SourceRecord {
+    pub id: String,
+    pub owner: String,
+    pub name: String,
+    pub shown_location: String,
+    pub engine: String,
+    pub description: String,
+    pub options: serde_json::Value,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+impl Store {
+    pub async fn add_source(
+        &self,
+        owner: &str,
+        name: &str,
+        details: &SourceDetails,
+    ) -> Result<SourceRecord, StoreError> {
+        let transaction = self.write().await?;
+        let key = self.sealing_key(&transaction, Purpose::Add).await?;
+        let insert = format!(
+            "INSERT INTO sources ({COLUMNS}, folded_name) \
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9) \
+             ON CONFLICT (owner, folded_name) DO NOTHING RETURNING {COLUMNS}"
+        );
+        let parameters = cells![
+            Uuid::now_v7().to_string(),
+            owner,
+            name,
+            &details.shown_location,
+            &details.engine,
+            &details.description,
+            &details.options,
+            Timestamp::now(),
+            folded(name),
+        ];
+        let row = transaction.first(&insert, parameters).await?;
+        let source = record(row.ok_or_else(|| StoreError::NameTaken(name.to_owned()))?)?;
+        secrets::put_location(&transaction, &key, &source, &details.location).await?;
+        transaction.commit().await?;
+        Ok(source)
+    }
+
+    /// By name. Needs no key.
+    pub async fn sources(&self, owner: &str) -> Result<Vec<SourceRecord>, StoreError> {
+        let select = format!("SELECT {COLUMNS} FROM sources WHERE owner = $1");
+        let rows = self.read().await?.query(&select, cells![owner]).await?;
+        let mut sources = rows.into_iter().map(record).collect::<Result<Vec<_>, _>>()?;
+        // A server would sort by its own collation.
+        sources.sort_by_cached_key(|it| folded(&it.name));
+        Ok(sources)
+    }
+
+    /// Names compare without regard to case.
+    pub async fn source(
+        &self,
+        owner: &str,
+        name: &str,
+    ) -> Result<Option<SourceRecord>, StoreError> {
+        let select = format!("SELECT {COLUMNS} FROM sources WHERE owner = $1 AND folded_name = $2");
+        let row = self.read().await?.first(&select, cells![owner, folded(name)]).await?;
+        row.map(record).transpose()
+    }
+
+    /// Needs none of the store's keys. A source that now points elsewhere loses its recorded schema.
+    pub async fn edit_source(
+        &self,
+        source: &SourceRecord,
+        change: &SourceChange,
+    ) -> Result<SourceRecord, StoreError> {
+        let transaction = self.write().await?;
+        // The key's lock comes before the row's, as it does in `add_source`.
+        let replacement = match &change.location {
+            Some((location, ..)) => {
+                Some((self.sealing_key(&transaction, Purpose::Replace).await?, location))
+            }
+            None => None,
+        };
+        let update = format!(
+            "UPDATE sources SET name = COALESCE($3, name), folded_name = COALESCE($4, folded_name), \
+             shown_location = COALESCE($5, shown_location), engine = COALESCE($6, engine), \
+             description = COALESCE($7, description), options = COALESCE($8, options), \
+             updated_at = $9 WHERE id = $1 AND owner = $2 RETURNING {COLUMNS}"
+        );
+        let parameters = cells![
+            &source.id,
+            &source.owner,
+            change.name.as_ref(),
+            change.name.as_deref().map(folded),
+            change.location.as_ref().map(|(_, shown, _)| shown),
+            change.location.as_ref().map(|(_, _, engine)| engine),
+            change.description.as_ref(),
+            change.options.as_ref(),
+            Timestamp::now(),
+        ];
+        let row = match (transaction.first(&update, parameters).await, &change.name) {
+            (Err(StoreError::Duplicate), Some(name)) => Err(StoreError::NameTaken(name.clone())),
+            (outcome, _) => outcome,
+        }?;
+        let edited = record(row.ok_or_else(|| source.removed())?)?;
+        if let Some((key, location)) = replacement {
+            secrets::put_location(&transaction, &key, &edited, location).await?;
+            if edited.shown_location != source.shown_location {
+                schemas::forget(&transaction, source).await?;
+            }
+        }
+        transaction.commit().await?;
+        Ok(edited)
+    }
+
+    /// Also removes every row that belongs to the source. Removing it again does nothing.
+    pub async fn remove_source(&self, source: &SourceRecord) -> Result<(), StoreError> {
+        let transaction = self.write().await?;
+        let delete = "DELETE FROM sources WHERE id = $1 AND owner = $2";
+        transaction.execute(delete, cells![&source.id, &source.owner]).await?;
+        transaction.commit().await
+    }
+}
+
+impl SourceRecord {
+    pub(crate) fn removed(&self) -> StoreError {
+        StoreError::Removed(self.name.clone())
+    }
+}
+
+fn folded(name: &str) -> String {
+    name.to_lowercase()
+}
+
+fn record(mut row: Row) -> Result<SourceRecord, StoreError> {
+    Ok(SourceRecord {
+        id: row.text()?,
+        owner: row.text()?,
+        name: row.text()?,
+        shown_location: row.text()?,
+        engine: row.text()?,
+        description: row.text()?,
+        options: row.json()?,
+        created_at: row.time()?,
+        updated_at: row.time()?,
+    })
+}

@@ -1,0 +1,91 @@
+use querent_store::{FORMAT_VERSION, Store, StoreError};
+use serde_json::json;
+use tokio::task::JoinSet;
+
+use crate::{OWNER, Place, add, assert_all_open, details, key, location, names};
+
+/// A store of each format that has been released.
+const STORES: [&str; FORMAT_VERSION as usize] = [include_str!("formats/1.sql")];
+
+on_both_engines!(
+    a_store_of_every_format_opens_whole,
+    a_newer_store_is_refused_untouched,
+    a_store_that_became_newer_takes_no_more_writes,
+    another_programs_tables_are_refused_untouched,
+    many_can_start_at_once,
+);
+
+async fn a_store_of_every_format_opens_whole(first: Place) {
+    for script in STORES {
+        let place = if first.database.is_some() { Place::postgres() } else { Place::sqlite() };
+        place.execute(script);
+        let store = place.open_with(&[&key('1')]).await;
+        let source = store.source(OWNER, "CAFÉ").await.unwrap().unwrap();
+        let expected = json!({
+            "id": "019b0000-0000-7000-8000-000000000001",
+            "owner": "ann",
+            "name": "Café",
+            "shown_location": "postgres://ann@db/shop",
+            "engine": "postgres",
+            "description": "The shop.",
+            "options": {"tables": ["sale"]},
+            "created_at": "2026-01-01T00:00:00.000001Z",
+            "updated_at": "2026-01-02T00:00:00.000002Z",
+        });
+        assert_eq!(json!(source), expected);
+        assert_eq!(location(&store, &source).await, "postgres://ann:pässword@db/shop");
+        let schema = store.schema(&source).await.unwrap().unwrap();
+        assert_eq!(schema.outline, json!({"sale": ["id", "total"]}));
+        assert_eq!(schema.read_at.to_string(), "2026-01-03T00:00:00.000003Z");
+        add(&store, "bank").await;
+        assert_eq!(names(&store).await, ["bank", "Café"]);
+    }
+}
+
+/// The bytes of a file. On a server, each table and the transaction that last defined it.
+fn state(place: &Place) -> (Vec<(String, Vec<u8>)>, Option<String>) {
+    let tables = "SELECT relname, xmin, pg_relation_size(oid) FROM pg_class \
+                  WHERE relnamespace = 'querent'::regnamespace ORDER BY 1";
+    (place.files(), place.database.as_ref().map(|it| it.execute(tables)))
+}
+
+async fn a_newer_store_is_refused_untouched(place: Place) {
+    place.execute(STORES[0]);
+    place.execute("INSERT INTO store_migrations VALUES (999, 0); DROP TABLE source_schemas");
+    let before = state(&place);
+    let refusal = place.refusal().await;
+    assert!(refusal.contains("has format 999") && refusal.contains("Upgrade Querent"), "{refusal}");
+    assert!(Store::open_if_present(&place.settings()).await.is_err());
+    assert_eq!(state(&place), before);
+}
+
+async fn a_store_that_became_newer_takes_no_more_writes(place: Place) {
+    let store = place.open().await;
+    place.execute("INSERT INTO store_migrations VALUES (999, 0)");
+    let error = store.add_source(OWNER, "shop", &details("shop")).await.unwrap_err();
+    assert!(matches!(error, StoreError::Newer { version: 999, .. }), "{error}");
+    assert_eq!(place.query("SELECT name FROM sources"), [""; 0]);
+}
+
+async fn another_programs_tables_are_refused_untouched(place: Place) {
+    place.execute("CREATE TABLE recipes (name TEXT); INSERT INTO recipes VALUES ('soup')");
+    let before = state(&place);
+    let refusal = place.refusal().await;
+    assert!(refusal.contains("is not a Querent store"), "{refusal}");
+    assert_eq!(state(&place), before);
+}
+
+async fn many_can_start_at_once(place: Place) {
+    let mut starts = JoinSet::new();
+    for number in 0..8 {
+        let settings = place.settings();
+        starts.spawn(async move {
+            add(&Store::open(&settings).await.unwrap(), &format!("source{number}")).await;
+        });
+    }
+    starts.join_all().await;
+    assert_all_open(&place.open().await, 8).await;
+    let applied = place.query("SELECT CAST(COUNT(*) AS TEXT) FROM store_migrations");
+    assert_eq!(applied, [FORMAT_VERSION.to_string()]);
+    assert_eq!(std::fs::read_to_string(place.key_file()).unwrap().lines().count(), 1);
+}
