@@ -1,0 +1,60 @@
+//! A file that takes its name only when it is whole.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::ExportError;
+
+pub(super) struct Target {
+    path: PathBuf,
+    folder: PathBuf,
+    partial: NamedTempFile,
+}
+
+impl Target {
+    pub fn create(named: &Path) -> Result<Self, ExportError> {
+        let failed = |error: io::Error| ExportError::writing(named, &error);
+        // A link stays a link, and the file that it leads to is replaced.
+        let path = fs::canonicalize(named).unwrap_or_else(|_| named.to_owned());
+        let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        let permissions = match fs::metadata(&path) {
+            Ok(old) if !old.is_file() => return Err(ExportError::NotAFile(named.to_owned())),
+            Ok(old) if old.permissions().readonly() => {
+                return Err(failed(io::Error::other("it is read-only")));
+            }
+            Ok(old) => Some(old.permissions()),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => return Err(failed(error)),
+        };
+        // `File::create_new` leaves the mode to the umask, where `tempfile` would choose 0600.
+        let mut builder = tempfile::Builder::new();
+        let partial = builder.prefix(".querent-").make_in(folder, |it| File::create_new(it));
+        let partial = partial.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => ExportError::NoFolder(folder.to_owned()),
+            _ => failed(error),
+        })?;
+        if let Some(permissions) = permissions {
+            // Some file systems have no permissions to set.
+            let _ = partial.as_file().set_permissions(permissions);
+        }
+        Ok(Self { folder: folder.to_owned(), path, partial })
+    }
+
+    pub fn file(&self) -> io::Result<File> {
+        self.partial.as_file().try_clone()
+    }
+
+    /// Also the place for working files: the system's temporary folder is often held in memory.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        self.partial.as_file().sync_all()?;
+        self.partial.persist(&self.path)?;
+        Ok(())
+    }
+}
