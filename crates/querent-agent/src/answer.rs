@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use querent_sources::Rows;
+use querent_sources::export::Written;
 use querent_sql::check::Finding;
 use serde::{Serialize, Serializer};
 
@@ -18,6 +19,9 @@ pub struct Answer {
     pub sql: Option<String>,
     #[serde(flatten)]
     pub result: Rows,
+    /// The file that got the whole result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<Written>,
     /// False when the query was only drafted, or failed.
     pub ran: bool,
     pub summary: String,
@@ -40,6 +44,7 @@ impl Answer {
             model: None,
             sql: None,
             result: Rows::default(),
+            output: None,
             ran: false,
             summary: String::new(),
             assumptions: Vec::new(),
@@ -129,7 +134,13 @@ pub struct QueryResult {
     pub sql: String,
     #[serde(flatten)]
     pub result: Rows,
-    /// The guard's refusal, when there is one.
+    /// The file that got the whole result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<Written>,
+    /// What a reader must know, such as how a file's ambiguous dates were read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
+    /// The refusal, when there is one.
     pub findings: Vec<Finding>,
     pub timings_ms: Timings,
 }

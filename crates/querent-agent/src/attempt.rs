@@ -9,8 +9,8 @@ use querent_sql::guard::{Refusal, RefusalKind};
 use querent_sql::words;
 
 use crate::answer::timed;
-use crate::database::View;
-use crate::{Attempt, Error, Event, Timings, checking, reply};
+use crate::view::View;
+use crate::{Attempt, Cost, Error, Event, Timings, checking, reply};
 
 pub(crate) struct Tried {
     /// The SQL in the model's reply, or else the reply's start.
@@ -26,6 +26,11 @@ pub(crate) enum Outcome {
     Failed {
         checked: Checked,
         message: String,
+    },
+    /// Held back by the cost gate, until it proves to be the best attempt.
+    Costly {
+        checked: Checked,
+        cost: Cost,
     },
     /// There are no rows when the query was only drafted.
     Ready {
@@ -71,6 +76,19 @@ pub(crate) async fn outcome(
             None => Outcome::Ready { checked, rows: None },
         });
     }
+    match timed(&mut timings.query, view.excess(&checked.query, Some(view.settings.max_rows)))
+        .await?
+    {
+        Some(cost) => Ok(Outcome::Costly { checked, cost }),
+        None => run(view, checked, timings).await,
+    }
+}
+
+pub(crate) async fn run(
+    view: &View<'_>,
+    checked: Checked,
+    timings: &mut Timings,
+) -> Result<Outcome, Error> {
     match timed(&mut timings.query, view.run(&checked.query)).await {
         Ok(rows) => Ok(Outcome::Ready { checked, rows: Some(rows) }),
         Err(error) if error.is_about_the_query() => {
@@ -83,7 +101,9 @@ pub(crate) async fn outcome(
 impl Tried {
     pub fn findings(&self) -> &[Finding] {
         match &self.outcome {
-            Outcome::Failed { checked, .. } | Outcome::Ready { checked, .. } => &checked.findings,
+            Outcome::Failed { checked, .. }
+            | Outcome::Costly { checked, .. }
+            | Outcome::Ready { checked, .. } => &checked.findings,
             Outcome::NoSql { .. } | Outcome::Refused(_) => &[],
         }
     }
@@ -91,6 +111,11 @@ impl Tried {
     /// The findings that another draft might put right.
     pub fn doubts(&self) -> impl Iterator<Item = &Finding> {
         self.findings().iter().filter(|it| it.is_open() && !it.is_for_the_asker)
+    }
+
+    /// Whether nothing stands against running it, its cost aside.
+    pub fn is_runnable(&self) -> bool {
+        matches!(self.outcome, Outcome::Costly { .. } | Outcome::Ready { .. })
     }
 
     pub fn error(&self) -> Option<String> {
@@ -101,14 +126,14 @@ impl Tried {
             Outcome::NoSql { cut_off: false } => Some("the reply holds no SQL query".to_owned()),
             Outcome::Refused(refusal) => Some(refusal.message.clone()),
             Outcome::Failed { message, .. } => Some(message.clone()),
-            Outcome::Ready { .. } => None,
+            Outcome::Costly { .. } | Outcome::Ready { .. } => None,
         }
     }
 
     /// Lower is better. Whether there are rows plays no part: none may be the right answer.
-    pub fn penalty(&self) -> (u8, u32) {
+    pub fn penalty(&self) -> (u8, u32, bool) {
         let stage = match &self.outcome {
-            Outcome::Ready { .. } => 0,
+            Outcome::Costly { .. } | Outcome::Ready { .. } => 0,
             // A write that was refused says more about the question than a later slip does.
             Outcome::Refused(refusal) if refusal.kind == RefusalKind::NotReadOnly => 1,
             Outcome::Failed { .. } => 2,
@@ -116,7 +141,7 @@ impl Tried {
             Outcome::NoSql { .. } => 4,
         };
         let weight = |finding: &Finding| if finding.severity == Severity::Error { 2 } else { 1 };
-        (stage, self.doubts().map(weight).sum())
+        (stage, self.doubts().map(weight).sum(), matches!(self.outcome, Outcome::Costly { .. }))
     }
 
     pub fn record(&self) -> Attempt {

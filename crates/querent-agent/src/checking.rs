@@ -6,7 +6,7 @@ use querent_sources::{Limits, Rows, SourceError};
 use querent_sql::Value;
 use querent_sql::check::{Checked, Inspection, PROBE_ROWS, Step};
 
-use crate::database::View;
+use crate::view::View;
 use crate::{Error, Timings};
 
 /// One slow probe may take this share of the budget, which leaves time for the others.
@@ -41,6 +41,9 @@ pub(crate) async fn inspect(
             let outcome = match may_probe {
                 false => Err("no query may run".to_owned()),
                 true if time.is_zero() => Err("--probe-seconds ran out".to_owned()),
+                true if view.excess(&probe, Some(PROBE_ROWS)).await?.is_some() => {
+                    Err("its probe would cost more than --max-cost".to_owned())
+                }
                 true => match view.run_within(&probe, Limits::new(PROBE_ROWS, time)).await {
                     Ok(result) => Ok(result.rows),
                     Err(SourceError::Timeout(_)) => Err("--probe-seconds ran out".to_owned()),

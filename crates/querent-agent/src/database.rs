@@ -1,37 +1,67 @@
-//! An open database, and each caller's view of it.
+//! An open database.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use querent_sources::profile::{self, Plan};
-use querent_sources::{Limits, Rows, Source, SourceError};
+use querent_sources::export::Writer;
+use querent_sources::files::{ImportOptions, Report};
+use querent_sources::{Opened, Options, Source, is_url, paths_in};
+use querent_sql::Dialect;
 use querent_sql::catalog::Catalog;
-use querent_sql::check::Finding;
-use querent_sql::guard::{Guard, ReadOnlyQuery};
-use querent_sql::{Dialect, words};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::sources::Registration;
+use crate::view::View;
 use crate::{Caller, Error, Event, Events, Settings};
 
 pub struct Database {
-    source: Arc<dyn Source>,
+    pub(crate) source: Arc<dyn Source>,
+    /// What importing its files decided.
+    pub(crate) report: Option<Report>,
+    /// The files and folders that it was opened from.
+    paths: Vec<PathBuf>,
+    pub(crate) registration: Option<Registration>,
     /// Each caller's catalog, with the version of the database that it describes.
-    catalogs: Mutex<HashMap<Caller, (String, Arc<Catalog>)>>,
-}
-
-/// The only way from the agent to a catalog, a stored value or a row.
-pub(crate) struct View<'a> {
-    database: &'a Database,
-    caller: &'a Caller,
-    pub settings: &'a Settings,
-    pub events: &'a Events,
-    pub cancel: &'a CancellationToken,
+    pub(crate) catalogs: Mutex<HashMap<Caller, (String, Arc<Catalog>)>>,
 }
 
 impl Database {
-    pub(crate) fn new(source: Arc<dyn Source>) -> Self {
-        Self { source, catalogs: Mutex::default() }
+    pub(crate) async fn open(
+        location: &str,
+        import: ImportOptions,
+        settings: &Settings,
+        events: &Events,
+        cancel: &CancellationToken,
+    ) -> Result<Self, Error> {
+        events.send(Event::Opening);
+        let (cache, duckdb_library) = (settings.cache.clone(), settings.duckdb_library.clone());
+        let options = Options { cache, import, duckdb_library };
+        let Opened { source, report } = querent_sources::open(location, &options, cancel).await?;
+        if let Some(Report { is_new, lines, doubts }) = &report {
+            let news = lines.iter().filter(|_| *is_new);
+            news.chain(doubts).for_each(|line| events.send(Event::Notice(line.clone())));
+        }
+        let paths = if is_url(location) { Vec::new() } else { paths_in(location) };
+        Ok(Self { source, report, paths, registration: None, catalogs: Mutex::default() })
+    }
+
+    /// Readings of its files that could be wrong.
+    pub(crate) fn doubts(&self) -> impl Iterator<Item = String> {
+        self.report.iter().flat_map(|it| it.doubts.clone())
+    }
+
+    /// Fails now for what would fail after the query, and for a file that the source is made of.
+    pub(crate) fn check_output(&self, path: &Path) -> Result<(), Error> {
+        let existing = path.canonicalize().ok();
+        let is_own = |own: PathBuf| {
+            existing.as_ref().is_some_and(|it| *it == own || it.parent() == Some(&own))
+        };
+        if self.paths.iter().filter_map(|it| it.canonicalize().ok()).any(is_own) {
+            return Err(Error::OutputIsSource(path.to_owned()));
+        }
+        Writer::create(path).map(drop).map_err(Error::Output)
     }
 
     pub fn dialect(&self) -> Dialect {
@@ -46,75 +76,5 @@ impl Database {
         cancel: &'a CancellationToken,
     ) -> View<'a> {
         View { database: self, caller, settings, events, cancel }
-    }
-}
-
-impl View<'_> {
-    pub fn guard(&self) -> Guard {
-        Guard::new(self.database.dialect())
-            .allowing(self.settings.allowed_functions.iter().cloned())
-    }
-
-    /// The caller's tables, without profiles.
-    pub async fn schema(&self) -> Result<Catalog, Error> {
-        let whole = self.database.source.introspect(self.cancel).await?;
-        let catalog = whole.keeping(|_, table| self.caller.tables.admit(table));
-        if catalog.tables.is_empty() { Err(Error::NoTables) } else { Ok(catalog) }
-    }
-
-    /// The caller's tables with their profiles. Those that `focus` names are read first.
-    pub async fn catalog(&self, focus: &str) -> Result<Arc<Catalog>, Error> {
-        let source = &*self.database.source;
-        let mut catalogs = self.database.catalogs.lock().await;
-        let version = source.version().await;
-        if let Some((_, catalog)) = catalogs.get(self.caller).filter(|(known, _)| *known == version)
-        {
-            return Ok(Arc::clone(catalog));
-        }
-
-        let mut catalog = self.schema().await?;
-        let report = |table: &str| self.events.send(Event::Profiling { table: table.to_owned() });
-        let folder = self.settings.cache.join("profiles");
-        let plan =
-            Plan { folder: &folder, budget: self.settings.profile_budget, focus, report: &report };
-        let outcome = profile::enrich(source, &mut catalog, &plan, self.cancel).await?;
-        if outcome.unread_tables > 0 {
-            let unread = words::counted(outcome.unread_tables as u64, "table");
-            let line = format!(
-                "--profile-seconds ran out with {unread} unread. The next run goes on from there."
-            );
-            self.events.send(Event::Notice(line));
-        }
-        if let Some(error) = outcome.not_saved {
-            self.events.send(Event::Notice(format!("The profile was not kept: {error}.")));
-        }
-        let catalog = Arc::new(catalog);
-        if outcome.finished {
-            catalogs.insert(self.caller.clone(), (version, Arc::clone(&catalog)));
-        }
-        Ok(catalog)
-    }
-
-    pub async fn run(&self, query: &ReadOnlyQuery) -> Result<Rows, SourceError> {
-        self.events.send(Event::Running);
-        self.run_within(query, Limits::new(self.settings.max_rows, self.settings.query_timeout))
-            .await
-    }
-
-    /// What the engine has against a query, found without running it.
-    pub async fn rejection(&self, query: &ReadOnlyQuery) -> Result<Option<Finding>, Error> {
-        match self.database.source.compile(query, self.cancel).await {
-            Ok(()) => Ok(None),
-            Err(SourceError::Query(message)) => Ok(Some(Finding::error("invalid-query", message))),
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    pub async fn run_within(
-        &self,
-        query: &ReadOnlyQuery,
-        limits: Limits,
-    ) -> Result<Rows, SourceError> {
-        self.database.source.run(query, limits, self.cancel).await
     }
 }

@@ -1,7 +1,11 @@
 //! Why a call gave no result. Every message names the cause and the fix.
 
+use std::path::PathBuf;
+
 use querent_models::ModelError;
 use querent_sources::SourceError;
+use querent_sources::export::ExportError;
+use querent_store::StoreError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -24,6 +28,27 @@ pub enum Error {
         "{0} runs on a server, so there is nothing to download. Name `local`, or `hf:OWNER/REPO`"
     )]
     NotDownloadable(String),
+    #[error("{0} is part of the source, and would be overwritten. Choose another --output")]
+    OutputIsSource(PathBuf),
+    #[error(transparent)]
+    Output(ExportError),
+    #[error(
+        "a source's name is up to 64 letters, digits, - and _, starts with a letter or a digit, \
+         and is not `demo`. The name comes first: `querent source add NAME LOCATION`"
+    )]
+    BadSourceName,
+    #[error("no source is named {0}. `querent source list` shows those that there are")]
+    UnknownSource(String),
+    #[error(
+        "there is no database at {0}, and no source of that name. Check the path, see `querent source list`, or try `--db demo`"
+    )]
+    NeitherSourceNorPath(String),
+    #[error(
+        "{place} lacks the key to {secrets} of the store's secrets. Copy it there from the machine that wrote them"
+    )]
+    LockedSecrets { secrets: usize, place: String },
+    #[error(transparent)]
+    Store(#[from] StoreError),
     #[error(transparent)]
     Source(SourceError),
     #[error(transparent)]
@@ -38,6 +63,9 @@ impl Error {
             Self::EmptyQuestion
                 | Self::LongQuestion { .. }
                 | Self::NoTables
+                | Self::OutputIsSource(_)
+                | Self::Output(_)
+                | Self::BadSourceName
                 | Self::NotDownloadable(_)
         )
     }
@@ -46,7 +74,7 @@ impl Error {
 impl From<SourceError> for Error {
     fn from(error: SourceError) -> Self {
         match error {
-            SourceError::Cancelled => Self::Cancelled,
+            SourceError::Cancelled | SourceError::Export(ExportError::Cancelled) => Self::Cancelled,
             other => Self::Source(other),
         }
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use querent_models::{Progress, Reporter};
 use tokio::sync::mpsc;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use crate::Approval;
+
+#[derive(Debug)]
 pub enum Event {
     /// One line that the user should see, and that stays on the screen.
     Notice(String),
@@ -19,6 +21,12 @@ pub enum Event {
     },
     Checking,
     Running,
+    /// A listener that has nobody to ask drops it.
+    Costly(Approval),
+    Opening,
+    Exporting {
+        rows: u64,
+    },
 }
 
 /// The sending end of a stream of events. A listener that has left holds nothing up.

@@ -1,5 +1,6 @@
 //! The calls that every front end makes. Each names its caller, and each can be cancelled.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -12,10 +13,10 @@ use querent_sql::question::Question;
 use tokio_util::sync::CancellationToken;
 
 use crate::answer::timed;
-use crate::database::View;
+use crate::view::View;
 use crate::{
     Answer, Caller, CheckReport, Database, Error, Event, Events, Models, QueryResult, Settings,
-    Status, Timings, checking, turn,
+    Sources, Status, Timings, checking, turn,
 };
 
 const QUESTION_CHARACTERS: usize = 4000;
@@ -23,6 +24,7 @@ const QUESTION_CHARACTERS: usize = 4000;
 pub struct Querent {
     settings: Settings,
     models: Models,
+    sources: Sources,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,6 +36,8 @@ pub struct Ask {
     pub draft: Option<String>,
     /// Write and check the query, and run nothing.
     pub only_draft: bool,
+    /// A file for the whole result.
+    pub output: Option<PathBuf>,
 }
 
 impl Ask {
@@ -45,7 +49,8 @@ impl Ask {
 
 impl Querent {
     pub fn new(settings: Settings) -> Self {
-        Self { models: Models::new(settings.model.clone(), &settings.cache), settings }
+        let models = Models::new(settings.model.clone(), &settings.cache);
+        Self { models, sources: Sources::new(settings.clone()), settings }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -56,16 +61,29 @@ impl Querent {
         &self.models
     }
 
-    pub async fn open(&self, name: &str) -> Result<Database, Error> {
-        Ok(Database::new(
-            querent_sources::open(
-                name,
-                &querent_sources::Options::new(&self.settings.cache),
-                &CancellationToken::new(),
-            )
-            .await?
-            .source,
-        ))
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// `name` is one of the caller's registered sources, `demo`, a URL, or paths.
+    pub async fn open(
+        &self,
+        caller: &Caller,
+        name: &str,
+        events: &Events,
+        cancel: &CancellationToken,
+    ) -> Result<Database, Error> {
+        self.sources.open(caller, name, events, cancel).await
+    }
+
+    /// What the database's login could change, were all of Querent's own defences to fail.
+    pub async fn write_powers(
+        &self,
+        _caller: &Caller,
+        database: &Database,
+        cancel: &CancellationToken,
+    ) -> Result<Vec<String>, Error> {
+        Ok(database.source.write_powers(cancel).await?)
     }
 
     pub async fn table_names(
@@ -89,44 +107,66 @@ impl Querent {
         cancel: &CancellationToken,
     ) -> Result<Answer, Error> {
         ask.validate()?;
+        ask.output.as_deref().map(|it| database.check_output(it)).transpose()?;
         let (started, mut timings) = (Instant::now(), Timings::default());
         let view = database.view(caller, &self.settings, events, cancel);
         let subject =
             timed(&mut timings.catalog, subject(&view, &ask.question, Some(&ask.question))).await?;
         let mut answer = turn::answer(&view, &self.models, subject, ask, timings).await?;
+        answer.assumptions.extend(database.doubts());
         answer.timings_ms.total = started.elapsed();
         Ok(answer)
     }
 
-    /// Guards a query and runs it as written.
+    /// Guards a query and runs it as written. `output` is a file for its whole result.
     pub async fn run_sql(
         &self,
         caller: &Caller,
         database: &Database,
         sql: &str,
+        output: Option<&Path>,
+        events: &Events,
         cancel: &CancellationToken,
     ) -> Result<QueryResult, Error> {
-        let (started, events) = (Instant::now(), Events::ignored());
-        let view = database.view(caller, &self.settings, &events, cancel);
-        let (mut result, mut findings) = (Rows::default(), Vec::new());
-        let (status, message) = match view.guard().admit(sql) {
-            Err(refusal) => {
-                findings.push(Finding::from(&refusal));
-                (Status::Refused, Some(crate::attempt::in_words(&refusal)))
-            }
-            Ok(query) => match view.run(&query).await {
-                Ok(rows) => {
-                    result = rows;
-                    (Status::Answered, None)
-                }
-                Err(error) if error.is_about_the_query() => {
-                    (Status::Failed, Some(error.to_string()))
-                }
-                Err(error) => return Err(error.into()),
-            },
+        let started = Instant::now();
+        output.map(|it| database.check_output(it)).transpose()?;
+        let view = database.view(caller, &self.settings, events, cancel);
+        let ended = |status, message, finding: Option<Finding>| QueryResult {
+            status,
+            message,
+            sql: sql.to_owned(),
+            result: Rows::default(),
+            output: None,
+            assumptions: database.doubts().collect(),
+            findings: finding.into_iter().collect(),
+            timings_ms: Timings { total: started.elapsed(), ..Timings::default() },
         };
-        let timings_ms = Timings { total: started.elapsed(), ..Timings::default() };
-        Ok(QueryResult { status, message, sql: sql.to_owned(), result, findings, timings_ms })
+        let query = match view.guard().admit(sql) {
+            Ok(query) => query,
+            Err(refusal) => {
+                let message = crate::attempt::in_words(&refusal);
+                return Ok(ended(Status::Refused, Some(message), Some((&refusal).into())));
+            }
+        };
+        let wanted = output.is_none().then_some(self.settings.max_rows);
+        if let Some(cost) = view.objection(&query, wanted).await? {
+            return Ok(ended(Status::Refused, Some(cost.refusal()), Some(cost.finding())));
+        }
+        let outcome = match output {
+            Some(path) => {
+                view.export(&query, path).await.map(|(rows, written)| (rows, Some(written)))
+            }
+            None => view.run(&query).await.map(|rows| (rows, None)),
+        };
+        match outcome {
+            Ok((result, output)) => {
+                Ok(QueryResult { result, output, ..ended(Status::Answered, None, None) })
+            }
+            Err(error) if error.is_about_the_query() => {
+                Ok(ended(Status::Failed, Some(error.to_string()), None))
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// Guards and checks a query, and proposes a mended one. Only probes are run.

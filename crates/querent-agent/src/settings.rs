@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use jiff::ZonedDateTime;
 use querent_models::hub::HubConfig;
+use querent_sources::files::ImportOptions;
+use querent_store::StoreSettings;
 use secrecy::SecretString;
 
 use crate::ModelChoice;
@@ -14,12 +16,20 @@ use crate::ModelChoice;
 pub struct Settings {
     /// Holds what can be rebuilt: models, profiles, prompt states and the demo database.
     pub cache: PathBuf,
+    pub store: StoreSettings,
+    /// These go before those that were registered with a source.
+    pub import: ImportOptions,
+    pub duckdb_library: Option<PathBuf>,
     pub model: ModelSettings,
     pub effort: Effort,
     /// Further drafts after the first.
     pub repairs: usize,
     pub max_rows: usize,
     pub query_timeout: Duration,
+    /// For a query whose whole result goes to a file.
+    pub export_timeout: Duration,
+    /// The most rows that a plan may expect to handle. A billion take PostgreSQL a minute or two.
+    pub max_cost: Option<f64>,
     /// For profiling one database in one run.
     pub profile_budget: Duration,
     /// For all the probes of one query.
@@ -45,7 +55,7 @@ pub struct ModelSettings {
 }
 
 impl Settings {
-    pub fn new(cache: PathBuf, hub: HubConfig) -> Self {
+    pub fn new(home: PathBuf, cache: PathBuf, hub: HubConfig) -> Self {
         let model = ModelSettings {
             choice: ModelChoice::default(),
             base_url: None,
@@ -59,16 +69,25 @@ impl Settings {
         };
         Self {
             cache,
+            store: StoreSettings { home, url: None, keys: None },
+            import: ImportOptions::default(),
+            duckdb_library: None,
             model,
             effort: Effort::Balanced,
             repairs: 3,
             max_rows: 1000,
             query_timeout: Duration::from_secs(30),
+            export_timeout: Duration::from_secs(3600),
+            max_cost: Some(1e9),
             profile_budget: Duration::from_secs(10),
             probe_budget: Duration::from_secs(5),
             allowed_functions: Vec::new(),
             now: None,
         }
+    }
+
+    pub(crate) fn profile_folder(&self) -> PathBuf {
+        self.cache.join("profiles")
     }
 }
 

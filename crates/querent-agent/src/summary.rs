@@ -1,11 +1,16 @@
 //! The words of an answer, written by program from its rows and findings.
 
 use querent_sources::Rows;
+use querent_sources::export::Written;
 use querent_sql::check::{Checked, Finding, Timing, UNCHECKED};
 use querent_sql::question::Question;
 use querent_sql::{Span, words};
 
-pub(crate) fn of_result(result: Option<&Rows>, findings: &[Finding]) -> String {
+pub(crate) fn of_result(
+    result: Option<&Rows>,
+    output: Option<&Written>,
+    findings: &[Finding],
+) -> String {
     let Some(result) = result else { return "The query was drafted, and not run.".to_owned() };
     let cell = |row: usize, column: usize| {
         words::shortened(&result.rows[row][column].to_string().replace('\n', " "), 60)
@@ -23,9 +28,15 @@ pub(crate) fn of_result(result: Option<&Rows>, findings: &[Finding]) -> String {
         .unwrap_or_default();
     let count = words::counted(result.rows.len() as u64, "row");
     match (result.rows.len(), result.columns.len()) {
-        _ if result.truncated => {
-            format!("The first {count}. There are more: raise --max-rows to see them.")
-        }
+        _ if result.truncated => match output {
+            Some(written) => format!(
+                "The first {count}. The file has all {}.",
+                words::counted(written.rows, "row")
+            ),
+            None => format!(
+                "The first {count}. There are more: raise --max-rows to see them, or write all to a file with --output."
+            ),
+        },
         (0, _) => format!("No rows{reason}."),
         (1, 1) if result.rows[0][0].is_null() => format!("There is no value{reason}."),
         (1, 1) => format!("The answer is {}{reason}.", cell(0, 0)),

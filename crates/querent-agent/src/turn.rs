@@ -7,8 +7,8 @@ use querent_sql::question::Question;
 
 use crate::answer::timed;
 use crate::attempt::{self, Outcome, Tried};
-use crate::database::View;
 use crate::prompt::{Detail, Drafting};
+use crate::view::View;
 use crate::{
     Answer, Ask, Confidence, Effort, Error, Event, Models, Status, Timings, Usage, checking,
     summary,
@@ -91,7 +91,7 @@ impl<'a> Turn<'a> {
     }
 
     fn has_result(&self) -> bool {
-        self.tried.iter().any(|it| matches!(it.outcome, Outcome::Ready { .. }))
+        self.tried.iter().any(Tried::is_runnable)
     }
 
     /// A small model does better with its other candidates than with being told what was wrong.
@@ -173,13 +173,13 @@ impl<'a> Turn<'a> {
             Outcome::Refused(refusal) if refusal.kind == RefusalKind::NotReadOnly => {
                 !summary::asks_for_a_change(self.question)
             }
-            Outcome::Ready { .. } if self.view.settings.effort == Effort::Fast => false,
+            _ if !best.is_runnable() => true,
+            _ if self.view.settings.effort == Effort::Fast => false,
             // Each draft of the embedded model takes seconds, so only an error earns a third.
-            Outcome::Ready { .. } if self.has_searched && is_between_drafts => {
+            _ if self.has_searched && is_between_drafts => {
                 best.doubts().any(|it| it.severity == Severity::Error)
             }
-            Outcome::Ready { .. } => best.doubts().next().is_some(),
-            _ => true,
+            _ => best.doubts().next().is_some(),
         }
     }
 
@@ -192,7 +192,21 @@ impl<'a> Turn<'a> {
         };
         let Some(best) = self.best() else { return Ok(answer) };
         let Tried { draft, outcome } = self.tried.swap_remove(best);
+        let (outcome, is_approved) = match outcome {
+            Outcome::Costly { checked, cost }
+                if self.view.approves(&checked.query, cost).await? =>
+            {
+                (attempt::run(self.view, checked, &mut self.timings).await?, true)
+            }
+            other => (other, false),
+        };
         match outcome {
+            Outcome::Costly { checked, cost } => {
+                (answer.status, answer.message) = (Status::Refused, Some(cost.refusal()));
+                answer.findings = summary::findings_for(&checked, &draft);
+                answer.findings.push(cost.finding());
+                answer.sql = Some(checked.query.statement().to_owned());
+            }
             Outcome::NoSql { cut_off } => {
                 answer.message = Some(summary::of_reply_without_sql(&draft, cut_off))
             }
@@ -230,7 +244,19 @@ impl<'a> Turn<'a> {
                 }
                 (answer.status, answer.message) = (Status::Answered, None);
                 answer.sql = Some(checked.query.statement().to_owned());
-                answer.summary = summary::of_result(rows.as_ref(), &answer.findings);
+                if let Some((path, rows)) = self.ask.output.as_deref().zip(rows.as_ref()) {
+                    let export = self.view.export_rest(&checked.query, rows, is_approved, path);
+                    match timed(&mut self.timings.query, export).await? {
+                        Ok(written) => answer.output = Some(written),
+                        Err(cost) => {
+                            (answer.status, answer.message) =
+                                (Status::Refused, Some(cost.refusal()));
+                            answer.findings.push(cost.finding());
+                        }
+                    }
+                }
+                answer.summary =
+                    summary::of_result(rows.as_ref(), answer.output.as_ref(), &answer.findings);
                 answer.assumptions = summary::assumptions(self.question, &checked.timings);
                 answer.confidence = confidence(&answer.findings, self.is_embedded());
                 (answer.ran, answer.result) = (rows.is_some(), rows.unwrap_or_default());

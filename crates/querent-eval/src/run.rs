@@ -35,12 +35,13 @@ impl Evaluation<'_> {
         }
         // A missing database should stop the run now, not an hour into it.
         for source in by_source.keys() {
-            self.querent.open(source).await?;
+            self.querent.open(self.caller, source, self.events, self.cancel).await?;
         }
 
         let mut outcomes = BTreeMap::new();
         for (source, places) in by_source {
-            let database = self.querent.open(&source).await?;
+            let database =
+                self.querent.open(self.caller, &source, &Events::ignored(), self.cancel).await?;
             for place in places {
                 let outcome = self.score(&database, &cases[place]).await?;
                 on_outcome(&outcome);
@@ -66,7 +67,7 @@ impl Evaluation<'_> {
             question: case.question.clone(),
             hint: case.evidence.clone(),
             draft: case.draft.clone(),
-            only_draft: false,
+            ..Ask::default()
         };
         let answer =
             match self.querent.ask(self.caller, database, &ask, self.events, self.cancel).await {
@@ -124,7 +125,10 @@ impl Evaluation<'_> {
 
     /// A query's rows, or why it has none.
     async fn rows(&self, database: &Database, sql: &str) -> Result<Result<Rows, String>, Error> {
-        let outcome = self.querent.run_sql(self.caller, database, sql, self.cancel).await?;
+        let outcome = self
+            .querent
+            .run_sql(self.caller, database, sql, None, self.events, self.cancel)
+            .await?;
         Ok(match outcome.message {
             Some(message) => Err(message),
             None if outcome.result.truncated => Err("it has too many rows to compare".to_owned()),

@@ -1,13 +1,11 @@
-//! Commands and options. Their doc comments are the help, and the manual's reference is made of it.
+//! Commands. Their doc comments are the help, and the manual's reference is made of it.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, value_parser};
-use jiff::ZonedDateTime;
-use querent_agent::{Dialect, Effort, ModelChoice};
+use clap::{Args, Parser, Subcommand};
+use querent_agent::{Dialect, ModelChoice};
 
-use crate::output::Format;
+use crate::options::Options;
 
 /// Ask your database a question in plain words, and get a checked answer
 #[derive(Parser)]
@@ -56,6 +54,12 @@ pub enum Command {
     Check(Check),
     /// Score a file of questions against their right queries
     Eval(Eval),
+    /// Register databases under names, with their passwords encrypted
+    #[command(subcommand)]
+    Source(Source),
+    /// Look after the state in --home or --store
+    #[command(subcommand)]
+    Store(Store),
     /// List or download models
     #[command(subcommand)]
     Model(Model),
@@ -92,6 +96,46 @@ pub struct Eval {
 }
 
 #[derive(Subcommand)]
+pub enum Source {
+    /// Try a database and register it, with any options for files that are given
+    Add {
+        /// What --db will call it: letters, digits, - and _
+        name: String,
+        /// A URL, files or a folder; - reads it from standard input [default: --db]
+        location: Vec<String>,
+        /// What it holds
+        #[arg(long, value_name = "TEXT")]
+        description: Option<String>,
+    },
+    /// Show the registered sources
+    List,
+    /// Show a source, and its tables as they were last seen
+    Show { name: String },
+    /// Change a source's location, name, description or options for files
+    Edit {
+        name: String,
+        /// A new URL, files or folder; - reads it from standard input
+        location: Vec<String>,
+        /// A new name
+        #[arg(long, value_name = "NAME")]
+        rename: Option<String>,
+        /// What it holds
+        #[arg(long, value_name = "TEXT")]
+        description: Option<String>,
+    },
+    /// Read a source's schema and profile its data again, and say what changed
+    Refresh { name: String },
+    /// Forget a source, and leave its database as it is
+    Remove { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum Store {
+    /// Encrypt every stored password under a new key
+    RotateKey,
+}
+
+#[derive(Subcommand)]
 pub enum Model {
     /// Show the models in the cache
     List,
@@ -101,120 +145,4 @@ pub enum Model {
         #[arg(value_name = "MODEL")]
         name: Option<ModelChoice>,
     },
-}
-
-/// Declares each option once, as a flag, a variable, and a key of the config file.
-macro_rules! options {
-    ($($(#[$attribute:meta])* $name:ident: $kind:ty = $variable:literal in $heading:literal,)*) => {
-        #[derive(Args, Default)]
-        pub struct Options {
-            $(
-                $(#[$attribute])*
-                #[arg(long, global = true, env = $variable, hide_env_values = true, help_heading = $heading)]
-                pub $name: Option<$kind>,
-            )*
-        }
-
-        impl Options {
-            /// These options, and `other`'s where these have none.
-            pub fn or(self, other: Self) -> Self {
-                Self { $($name: self.$name.or(other.$name),)* }
-            }
-        }
-    };
-}
-
-options! {
-    /// `demo`, or the path of a SQLite file
-    #[arg(value_name = "SOURCE")]
-    db: String = "QUERENT_DB" in "Database",
-    /// Rows returned [default: 1000]
-    #[arg(value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    max_rows: u32 = "QUERENT_MAX_ROWS" in "Database",
-    /// Seconds for one query [default: 30]
-    #[arg(value_name = "SECONDS", value_parser = some_seconds)]
-    timeout: Duration = "QUERENT_TIMEOUT" in "Database",
-    /// Work with these tables only; patterns with * and ?, separated by commas
-    #[arg(value_name = "PATTERNS")]
-    include_tables: String = "QUERENT_INCLUDE_TABLES" in "Database",
-    /// Leave these tables out
-    #[arg(value_name = "PATTERNS")]
-    exclude_tables: String = "QUERENT_EXCLUDE_TABLES" in "Database",
-    /// Let the guard admit this function; repeat it, or separate names by commas
-    #[arg(value_name = "NAME", value_delimiter = ',', action = clap::ArgAction::Append)]
-    allow_function: Vec<String> = "QUERENT_ALLOW_FUNCTION" in "Database",
-    /// Seconds for profiling the database in one run [default: 10]
-    #[arg(value_name = "SECONDS", value_parser = seconds)]
-    profile_seconds: Duration = "QUERENT_PROFILE_SECONDS" in "Database",
-    /// Seconds for all the probes that check one query [default: 5]
-    #[arg(value_name = "SECONDS", value_parser = seconds)]
-    probe_seconds: Duration = "QUERENT_PROBE_SECONDS" in "Database",
-
-    /// local, hf:OWNER/REPO, a GGUF file, a model folder, openai:NAME, anthropic:NAME or ollama:NAME [default: local]
-    model: ModelChoice = "QUERENT_MODEL" in "Model",
-    /// The model's server, such as http://127.0.0.1:8000/v1
-    #[arg(value_name = "URL")]
-    base_url: String = "QUERENT_BASE_URL" in "Model",
-    /// fast, balanced or thorough [default: balanced]
-    effort: Effort = "QUERENT_EFFORT" in "Model",
-    /// Further drafts after one that fails or is doubted [default: 3]
-    #[arg(value_name = "N", value_parser = value_parser!(u8).range(..=10))]
-    repairs: u8 = "QUERENT_REPAIRS" in "Model",
-    /// Seconds of silence from the model's server [default: 120]
-    #[arg(value_name = "SECONDS", value_parser = some_seconds)]
-    model_timeout: Duration = "QUERENT_MODEL_TIMEOUT" in "Model",
-    /// The most that the embedded model's context may grow to [default: 8192]
-    #[arg(value_name = "N", value_parser = value_parser!(u32).range(512..))]
-    context_tokens: u32 = "QUERENT_CONTEXT_TOKENS" in "Model",
-    /// The embedded model's threads [default: all cores]
-    #[arg(value_name = "N", value_parser = value_parser!(u16).range(1..=512))]
-    threads: u16 = "QUERENT_THREADS" in "Model",
-    /// Disk space for the embedded model's cached prompts [default: 2048]
-    #[arg(value_name = "MB")]
-    prompt_cache_mb: u32 = "QUERENT_PROMPT_CACHE_MB" in "Model",
-
-    /// How results are printed [default: table]
-    format: Format = "QUERENT_FORMAT" in "General",
-    /// The moment that "today" means, in RFC 3339 [default: the system's clock]
-    #[arg(value_name = "MOMENT", value_parser = moment)]
-    now: ZonedDateTime = "QUERENT_NOW" in "General",
-    /// A TOML file of these options [default: querent/config.toml in the XDG config folder]
-    #[arg(value_name = "FILE")]
-    config: PathBuf = "QUERENT_CONFIG" in "General",
-    /// The folder for state; a config.toml there is read in place of the default one
-    #[arg(value_name = "DIR")]
-    home: PathBuf = "QUERENT_HOME" in "General",
-    /// The folder for models and what else can be rebuilt [default: querent in the XDG cache folder]
-    #[arg(value_name = "DIR")]
-    cache: PathBuf = "QUERENT_CACHE" in "General",
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    let number = text.trim().parse().ok().filter(|it| (0.0..=1e6).contains(it));
-    number
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| "give a number of seconds, such as 30 or 0.5".to_owned())
-}
-
-fn some_seconds(text: &str) -> Result<Duration, String> {
-    Some(seconds(text)?)
-        .filter(|it| !it.is_zero())
-        .ok_or_else(|| "give more than 0 seconds".to_owned())
-}
-
-/// Keeps the offset or the zone that was given, since it decides what day it is.
-fn moment(text: &str) -> Result<ZonedDateTime, String> {
-    let with_offset = || {
-        let pieces = jiff::fmt::temporal::Pieces::parse(text).ok()?;
-        let zone = match pieces.to_numeric_offset() {
-            Some(offset) if offset.is_zero() => jiff::tz::TimeZone::UTC,
-            Some(offset) => jiff::tz::TimeZone::fixed(offset),
-            None => jiff::tz::TimeZone::system(),
-        };
-        pieces.date().to_datetime(pieces.time().unwrap_or_default()).to_zoned_datetime(zone).ok()
-    };
-    text.parse()
-        .ok()
-        .or_else(with_offset)
-        .ok_or_else(|| "give a moment such as 2025-03-31T09:00:00+02:00".to_owned())
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, FromArgMatches};
 use etcetera::BaseStrategy;
-use querent_agent::{Caller, HubConfig, Settings, TablePatterns};
+use querent_agent::{Caller, HubConfig, ImportOptions, Settings, TablePatterns};
 
-use crate::arguments::Options;
 use crate::exit::Failure;
 use crate::input::TextFile;
+use crate::options::Options;
 use crate::output::Format;
 
 pub struct Config {
@@ -16,6 +16,7 @@ pub struct Config {
     pub caller: Caller,
     pub format: Format,
     pub db: Option<String>,
+    pub output: Option<PathBuf>,
     /// The file that was read.
     pub file: Option<PathBuf>,
 }
@@ -31,10 +32,26 @@ impl Config {
         let (stored, stored_key) = file.as_deref().map(read_file).transpose()?.unwrap_or_default();
         let options = given.or(stored);
 
+        let home = options.home.or(folders.as_ref().map(|it| it.data_dir().join("querent")));
         let cache = options.cache.or(folders.map(|it| it.cache_dir().join("querent")));
         let cache = cache
             .ok_or_else(|| Failure::usage("there is no home folder for the cache. Give --cache"))?;
-        let mut settings = Settings::new(cache, HubConfig::from_env());
+        let home = home
+            .ok_or_else(|| Failure::usage("there is no home folder for the state. Give --home"))?;
+        let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.trim().is_empty());
+        let mut settings = Settings::new(home, cache, HubConfig::from_env());
+        settings.store.url = options.store.filter(|it| !it.is_empty()).map(Into::into);
+        settings.store.keys = variable("QUERENT_STORE_KEY").map(Into::into);
+        settings.duckdb_library = options.duckdb_library;
+        settings.import = ImportOptions {
+            date_order: options.date_order,
+            decimal_mark: options.decimal_mark,
+            separator: options.separator,
+            encoding: options.encoding,
+            header_row: options.header_row,
+        };
+        set(&mut settings.export_timeout, options.timeout);
+        set(&mut settings.max_cost, options.max_cost.map(|it| it.is_finite().then_some(it)));
         set(&mut settings.effort, options.effort);
         set(&mut settings.repairs, options.repairs.map(usize::from));
         set(&mut settings.max_rows, options.max_rows.map(|it| it as usize));
@@ -51,7 +68,6 @@ impl Config {
         set(&mut model.prefix_cache_bytes, options.prompt_cache_mb.map(|it| u64::from(it) << 20));
         model.threads = options.threads.map(usize::from);
         model.base_url = options.base_url.filter(|it| !it.is_empty());
-        let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.trim().is_empty());
         let key =
             variable("QUERENT_API_KEY").or_else(|| variable(model.choice.usual_key_variable()?));
         model.api_key = key.or(stored_key).map(Into::into);
@@ -73,6 +89,7 @@ impl Config {
             caller,
             format: options.format.unwrap_or_default(),
             db: options.db.filter(|it| !it.is_empty()),
+            output: options.output,
             file,
         })
     }
@@ -80,7 +97,7 @@ impl Config {
     pub fn source(&self) -> Result<&str, Failure> {
         self.db.as_deref().ok_or_else(|| {
             Failure::usage(
-                "no database is named. Give --db the path of a SQLite file, or try `--db demo`",
+                "no database is named. Give --db a file, a URL or a registered name, or try `--db demo`",
             )
         })
     }

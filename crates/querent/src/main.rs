@@ -5,6 +5,7 @@ mod commands;
 mod config;
 mod exit;
 mod input;
+mod options;
 mod output;
 
 use std::process::ExitCode;

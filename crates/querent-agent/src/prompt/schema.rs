@@ -1,13 +1,16 @@
 //! The schema as the model sees it: one CREATE TABLE a line, with keys and telling values.
 
 use querent_sql::catalog::{Catalog, ColumnId, Kind};
-use querent_sql::words;
+use querent_sql::{Dialect, words};
 
 use super::Detail;
 
 /// A column with no more values than this, each of them short, has them all listed.
 const ENUMERATION_VALUES: usize = 6;
 const VALUE_CHARACTERS: usize = 24;
+/// An enum type may have this many labels and still be listed.
+const MOST_CHOICES: usize = 20;
+const COMMENT_CHARACTERS: usize = 200;
 
 pub(super) fn describe(catalog: &Catalog, detail: Detail) -> String {
     (0..catalog.tables.len())
@@ -44,11 +47,11 @@ fn create_table(catalog: &Catalog, place: usize, detail: Detail) -> String {
                 .take(1)
                 .map(target),
         );
-        words.extend(
-            values(catalog, id)
-                .filter(|_| detail == Detail::Full)
-                .map(|it| format!("/* {} */", it.replace("*/", "* /"))),
-        );
+        let remarks = catalog.column(id).comment.as_deref().map(on_one_line).into_iter();
+        let remarks: Vec<String> = remarks.chain(values(catalog, id)).collect();
+        if detail == Detail::Full && !remarks.is_empty() {
+            words.push(comment(&remarks.join("; ")));
+        }
         parts.push(words.join(" "));
     }
     for reference in references().filter(|it| it.columns.len() > 1) {
@@ -58,12 +61,23 @@ fn create_table(catalog: &Catalog, place: usize, detail: Detail) -> String {
             target(reference)
         ));
     }
+    let described = table.comment.as_deref().filter(|_| detail == Detail::Full);
+    let described =
+        described.map(|it| format!(" {}", comment(&on_one_line(it)))).unwrap_or_default();
     format!(
-        "CREATE {} {} ({});",
+        "CREATE {} {}{described} ({});",
         if table.is_view { "VIEW" } else { "TABLE" },
         table.spelled(dialect),
         parts.join(", ")
     )
+}
+
+fn comment(text: &str) -> String {
+    format!("/* {} */", text.replace("*/", "* /"))
+}
+
+fn on_one_line(text: &str) -> String {
+    words::shortened(text.trim(), COMMENT_CHARACTERS).replace(char::is_control, " ")
 }
 
 /// Without lengths, which cost tokens and say nothing about a query.
@@ -71,7 +85,9 @@ fn type_name(catalog: &Catalog, id: ColumnId) -> Option<String> {
     let column = catalog.column(id);
     let name = match column.kind {
         Kind::Integer => "INT",
+        Kind::Text if !column.choices.is_empty() => "ENUM",
         Kind::Text => "TEXT",
+        Kind::Timestamp if catalog.dialect == Dialect::Postgres => "TIMESTAMP",
         _ => column.declared_type.split('(').next()?.trim(),
     };
     (!name.is_empty()).then(|| name.to_uppercase())
@@ -79,9 +95,16 @@ fn type_name(catalog: &Catalog, id: ColumnId) -> Option<String> {
 
 /// In the order of the alphabet, so that the prompt stays the same while rows come and go.
 fn values(catalog: &Catalog, id: ColumnId) -> Option<String> {
+    let column = catalog.column(id);
+    if (1..=MOST_CHOICES).contains(&column.choices.len()) {
+        return Some(
+            column.choices.iter().map(|it| literal(catalog, it)).collect::<Vec<_>>().join(", "),
+        );
+    }
     let profile = catalog.profile(id)?;
     if let Some(format) = profile.date_format {
-        return Some(format!("'{}'", format.pattern()));
+        let is_text = catalog.dialect == Dialect::Sqlite || column.kind == Kind::Text;
+        return is_text.then(|| format!("'{}'", format.pattern()));
     }
     let is_short = profile.values.iter().all(|it| it.text.chars().count() <= VALUE_CHARACTERS);
     let is_enumeration = (1..=ENUMERATION_VALUES).contains(&profile.values.len())
@@ -92,11 +115,9 @@ fn values(catalog: &Catalog, id: ColumnId) -> Option<String> {
     }
     let listed =
         profile.values.iter().map(|it| literal(catalog, &it.text)).collect::<Vec<_>>().join(", ");
-    Some(if catalog.tables[id.table].is_fully_profiled() {
-        listed
-    } else {
-        format!("such as {listed}")
-    })
+    // Not whether it is whole now, which on a busy server changes from one question to the next.
+    let table = catalog.tables[id.table].profile.as_ref()?;
+    Some(if table.table_rows == Some(table.rows) { listed } else { format!("such as {listed}") })
 }
 
 /// On one line, so that a stored value cannot pose as a line of the prompt.

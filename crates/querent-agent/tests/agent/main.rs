@@ -1,5 +1,6 @@
 mod checks;
 mod drafts;
+mod engines;
 mod names;
 mod properties;
 mod replies;
@@ -29,18 +30,28 @@ impl Shop {
             .unwrap()
             .execute_batch(include_str!("../cases/shop.sql"))
             .unwrap();
-        let mut settings = Settings::new(
-            folder.path().join("cache"),
-            HubConfig { offline: true, ..HubConfig::from_env() },
-        );
+        Self::at(path.to_str().unwrap(), folder, adjust).await
+    }
+
+    async fn at(
+        location: &str,
+        folder: tempfile::TempDir,
+        adjust: impl FnOnce(&mut Settings),
+    ) -> Self {
+        let hub = HubConfig { offline: true, ..HubConfig::from_env() };
+        let mut settings =
+            Settings::new(folder.path().join("home"), folder.path().join("cache"), hub);
+        settings.duckdb_library = Some(querent_testing::duckdb_library());
         settings.now = Some("2025-03-12T10:00:00+00:00[UTC]".parse().unwrap());
         settings.repairs = 0;
         (settings.probe_budget, settings.profile_budget) =
             (std::time::Duration::from_secs(600), std::time::Duration::from_secs(600));
         adjust(&mut settings);
         let querent = Querent::new(settings);
-        let database = querent.open(path.to_str().unwrap()).await.unwrap();
-        Self { querent, database, caller: Caller::default(), _folder: folder }
+        let (caller, events) = (Caller::default(), Events::ignored());
+        let database =
+            querent.open(&caller, location, &events, &CancellationToken::new()).await.unwrap();
+        Self { querent, database, caller, _folder: folder }
     }
 
     async fn check(&self, sql: &str, question: Option<&str>) -> CheckReport {
@@ -64,7 +75,14 @@ impl Shop {
     async fn rows(&self, sql: &str) -> Result<Vec<String>, String> {
         let outcome = self
             .querent
-            .run_sql(&self.caller, &self.database, sql, &CancellationToken::new())
+            .run_sql(
+                &self.caller,
+                &self.database,
+                sql,
+                None,
+                &Events::ignored(),
+                &CancellationToken::new(),
+            )
             .await
             .unwrap();
         let mut rows: Vec<String> =

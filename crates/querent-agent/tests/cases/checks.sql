@@ -459,3 +459,24 @@ SELECT grams / 1000, grams - (grams / 1000) * 1000 FROM product
 
 -- clean
 SELECT id FROM invoice WHERE issued_at LIKE '2019-%' OR date(issued_at) = '2025-01-10' OR strftime('%Y-%m', issued_at) = '2025-02'
+
+-- clean: How many customers are there for each product?
+SELECT 1.0 * COUNT(DISTINCT c.id) / COUNT(DISTINCT p.id) FROM customer c, product p
+
+-- clean: the kilos of each product, as an integer
+SELECT name, grams / 1000 FROM product
+
+-- clean: customers whose name has at least 8 letters
+SELECT name FROM customer WHERE name LIKE '________%'
+
+-- clean: the maximum weight of each product
+SELECT name, grams FROM product
+
+-- clean: Who is on duty 2 days after Monday?
+SELECT staff_id FROM duty WHERE weekday = 'Wednesday'
+
+-- value-not-found
+SELECT staff_id FROM duty WHERE weekday IN ('Saturday', 'Sunday')
+
+-- value-variants
+SELECT name FROM customer WHERE country = 'Sweden' AND newsletter = 'yes'

@@ -45,3 +45,6 @@ INSERT INTO review VALUES (1, 1, 5), (2, 1, 3), (3, 3, 4);
 
 CREATE TABLE depot (id INTEGER PRIMARY KEY, full_name TEXT, ship_city TEXT, owner_id INTEGER REFERENCES customer (id));
 INSERT INTO depot VALUES (1, 'North', 'Oslo', 1);
+
+CREATE TABLE duty (weekday TEXT, staff_id INTEGER REFERENCES staff (id));
+INSERT INTO duty VALUES ('Monday', 1), ('Wednesday', 2), ('Saturday', 2);

@@ -9,6 +9,7 @@ mod error;
 mod json;
 mod notes;
 mod parquet;
+mod run;
 mod target;
 mod xlsx;
 
@@ -22,6 +23,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::csv::csv_text;
 pub use self::error::ExportError;
 use self::notes::Notes;
+pub use self::run::{query, rows};
 use self::target::Target;
 use crate::{ResultColumn, Rows};
 

@@ -35,6 +35,10 @@ impl Operator {
 }
 
 impl Comparison<'_> {
+    pub fn like_word(&self) -> &'static str {
+        if matches!(self.expr, Expr::ILike { .. }) { "ILIKE" } else { "LIKE" }
+    }
+
     /// The SQL for another subject and other values, under the same `=`, `<>` or IN.
     pub fn equating(&self, subject: &str, values: &[String]) -> String {
         match (values, self.negated) {
@@ -109,7 +113,8 @@ fn take_apart<'a>(
         Expr::Between { expr, negated, low, high } => {
             (expr, Operator::Between, *negated, vec![low, high])
         }
-        Expr::Like { expr, pattern, negated, escape_char: None, any: false } => {
+        Expr::Like { expr, pattern, negated, escape_char: None, any: false }
+        | Expr::ILike { expr, pattern, negated, escape_char: None, any: false } => {
             (expr, Operator::Like, *negated, vec![pattern])
         }
         _ => return None,

@@ -56,11 +56,6 @@ enum Unit {
     Months(i8),
 }
 
-const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
-];
-
 pub(super) fn find(text: &str, words: &[Word], today: Date) -> Vec<Period> {
     let lower: Vec<&str> = words.iter().map(|it| it.lower.as_str()).collect();
     let mut periods = Vec::new();
@@ -322,9 +317,11 @@ fn unit(word: &str) -> Option<Unit> {
 }
 
 fn month(word: &str) -> Option<i8> {
-    let names =
-        |name: &&str| word == *name || word == &name[..3] || (word, *name) == ("sept", "september");
-    MONTHS.iter().position(names).map(|at| at as i8 + 1)
+    let is_called = |name: &&str| {
+        [name, &name[..3]].iter().any(|it| word.eq_ignore_ascii_case(it))
+            || (word, *name) == ("sept", "September")
+    };
+    crate::dates::MONTH_NAMES.iter().position(is_called).map(|at| at as i8 + 1)
 }
 
 fn year(word: &str) -> Option<i16> {

@@ -50,11 +50,13 @@ pub async fn run(
     let querent = Querent::new(config.settings.clone());
     let (database, dialect) = match (arguments.dialect, &config.db) {
         (Some(dialect), _) => (None, dialect),
-        (None, Some(source)) => querent
-            .open(source)
-            .await
-            .map(|it| (it.dialect(), it))
-            .map(|(dialect, it)| (Some(it), dialect))?,
+        (None, Some(source)) => {
+            let open =
+                async |events: &_| querent.open(&config.caller, source, events, cancel).await;
+            let database = Display::brief().during(open).await?;
+            let dialect = database.dialect();
+            (Some(database), dialect)
+        }
         (None, None) => {
             return Err(Failure::usage(
                 "give --db to check against a database, or --dialect for the guard alone",

@@ -14,12 +14,18 @@ use crate::output::{self, Format, one_line, progress::Display};
 struct Diagnosis {
     name: &'static str,
     ok: bool,
+    /// It works, and should be changed all the same.
+    warning: bool,
     detail: String,
 }
 
 pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Failure> {
     let querent = Querent::new(config.settings.clone());
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let (database, powers) = match database(&querent, config, cancel).await {
+        Ok((detail, powers)) => (Ok(detail), powers),
+        Err(error) => (Err(error.to_string()), None),
+    };
     let outcomes = [
         (
             "version",
@@ -38,16 +44,19 @@ pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Fa
         ),
         ("cache", cache(config)),
         ("model", model(&querent, cancel).await.map_err(|it| it.to_string())),
-        ("database", database(&querent, config, cancel).await.map_err(|it| it.to_string())),
+        ("store", store(&querent, config).await.map_err(|it| it.to_string())),
+        ("database", database),
     ];
     if cancel.is_cancelled() {
         return Err(Error::Cancelled.into());
     }
-    let checks = outcomes.map(|(name, outcome)| Diagnosis {
+    let mut checks = Vec::from(outcomes.map(|(name, outcome)| Diagnosis {
         name,
         ok: outcome.is_ok(),
+        warning: false,
         detail: outcome.unwrap_or_else(|it| it),
-    });
+    }));
+    checks.extend(powers.as_deref().map(role));
     let is_well = checks.iter().all(|it| it.ok);
     if config.format == Format::Json {
         output::print_json(&serde_json::json!({"ok": is_well, "checks": checks}))?;
@@ -55,7 +64,11 @@ pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Fa
         let line = |it: &Diagnosis| {
             format!(
                 "{:<5} {:<10} {}\n",
-                if it.ok { "ok" } else { "FAIL" },
+                match (it.ok, it.warning) {
+                    (false, _) => "FAIL",
+                    (_, true) => "WARN",
+                    _ => "ok",
+                },
                 it.name,
                 one_line(&it.detail)
             )
@@ -95,19 +108,42 @@ async fn model(querent: &Querent, cancel: &CancellationToken) -> Result<String, 
     Ok(format!("{name} replies"))
 }
 
+async fn store(querent: &Querent, config: &Config) -> Result<String, Error> {
+    let home = config.settings.store.home.display();
+    Ok(querent
+        .sources()
+        .describe_store()
+        .await?
+        .unwrap_or(format!("none yet; it will be in {home}")))
+}
+
+/// With what its login could change, where it has one.
 async fn database(
     querent: &Querent,
     config: &Config,
     cancel: &CancellationToken,
-) -> Result<String, Error> {
-    let Some(source) = &config.db else {
-        return Ok("none is named: give --db to try one".to_owned());
+) -> Result<(String, Option<Vec<String>>), Error> {
+    let (Some(source), caller) = (&config.db, &config.caller) else {
+        return Ok(("none is named: give --db to try one".to_owned(), None));
     };
-    let database = querent.open(source).await?;
-    let tables = querent.table_names(&config.caller, &database, cancel).await?;
-    Ok(format!(
-        "{}, read-only, with {}",
-        database.dialect().product(),
-        words::counted(tables.len() as u64, "table")
-    ))
+    let open = async |events: &_| querent.open(caller, source, events, cancel).await;
+    let database = Display::brief().during(open).await?;
+    let tables =
+        words::counted(querent.table_names(caller, &database, cancel).await?.len() as u64, "table");
+    let powers = match database.dialect().runs_on_a_server() {
+        true => Some(querent.write_powers(caller, &database, cancel).await?),
+        false => None,
+    };
+    Ok((format!("{}, read-only, with {tables}", database.dialect().product()), powers))
+}
+
+fn role(powers: &[String]) -> Diagnosis {
+    let detail = match powers {
+        [] => "it can only read".to_owned(),
+        _ => format!(
+            "this role can write: it {}. Querent only reads, but a read-only role is safer: see docs/databases.md",
+            words::listed(&powers[..powers.len().min(3)], "and")
+        ),
+    };
+    Diagnosis { name: "role", ok: true, warning: !powers.is_empty(), detail }
 }

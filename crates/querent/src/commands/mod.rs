@@ -5,7 +5,9 @@ mod check;
 mod doctor;
 mod eval;
 mod model;
+mod source;
 mod sql;
+mod store;
 
 use querent_agent::{CancellationToken, Error};
 
@@ -25,6 +27,8 @@ pub async fn run(
         Command::Sql { sql } => sql::run(&text_of(sql, cancel).await?, config, cancel).await,
         Command::Check(arguments) => check::run(arguments, config, cancel).await,
         Command::Eval(arguments) => eval::run(&arguments, config, cancel).await,
+        Command::Source(command) => source::run(command, config, cancel).await,
+        Command::Store(command) => store::run(command, config).await,
         Command::Model(command) => model::run(command, config, cancel).await,
         Command::Doctor => doctor::run(config, cancel).await,
     }

@@ -2,7 +2,7 @@
 
 use querent_agent::{Answer, Confidence, Finding, Severity, Status};
 
-use super::{Format, aside, error, harmless, one_line, print, print_json, rows};
+use super::{Format, aside, error, harmless, one_line, print, print_json, rows, written};
 use crate::exit::Failure;
 
 pub fn show(answer: &Answer, format: Format) -> Result<(), Failure> {
@@ -35,6 +35,7 @@ pub fn show(answer: &Answer, format: Format) -> Result<(), Failure> {
             print(&format!("{fence}sql\n{sql}\n{fence}\n\n{table}{}\n", remarks.join("\n\n")))?;
         }
     }
+    answer.output.iter().for_each(written);
     answer.message.iter().for_each(|message| error(message));
     Ok(())
 }

@@ -7,6 +7,7 @@ pub mod rows;
 
 use std::io::{self, Write};
 
+use querent_agent::{Written, words};
 use serde::Serialize;
 
 use crate::exit::Failure;
@@ -39,6 +40,12 @@ pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
 
 pub fn aside(text: &str) {
     let _ = writeln!(io::stderr(), "{}", text.trim_end());
+}
+
+pub fn written(file: &Written) {
+    let headline =
+        format!("Wrote {} to {}.", words::counted(file.rows, "row"), file.path.display());
+    [&headline].into_iter().chain(&file.notes).for_each(|line| aside(&one_line(line)));
 }
 
 pub fn error(message: &str) {

@@ -1,12 +1,12 @@
 //! Progress on standard error: one live line on a terminal, a line for each stage elsewhere.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
-use querent_agent::{Event, Events, Progress, format_size};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use querent_agent::{Approval, Event, Events, Progress, format_size};
 
-use super::{aside, one_line};
+use super::{aside, harmless, one_line};
 
 pub struct Display {
     spinner: Option<ProgressBar>,
@@ -62,6 +62,25 @@ impl Display {
         }
     }
 
+    /// On a thread of its own, so that Ctrl-C is still heard. With nobody there, the answer is no.
+    fn ask(&self, approval: Approval) {
+        let Some(spinner) = self.spinner.clone().filter(|_| std::io::stdin().is_terminal()) else {
+            return;
+        };
+        spinner.set_draw_target(ProgressDrawTarget::hidden());
+        let question =
+            format!("{}\n\nThis query is costly: {}. Run it? [y/N] ", approval.sql, approval.cost);
+        let _ = write!(std::io::stderr(), "\r\x1b[2K{}", harmless(&question));
+        std::thread::spawn(move || {
+            let mut reply = String::new();
+            let _ = std::io::stdin().read_line(&mut reply);
+            spinner.set_draw_target(ProgressDrawTarget::stderr());
+            if matches!(reply.trim().to_lowercase().as_str(), "y" | "yes") {
+                approval.grant();
+            }
+        });
+    }
+
     fn show(&self, event: Event) {
         let percent = |done: u64, total: u64| done * 100 / total.max(1);
         let (stage, detail, is_routine) = match event {
@@ -110,6 +129,13 @@ impl Display {
                 )
             }
             Event::Profiling { table } => ("Profiling the database".to_owned(), table, true),
+            Event::Costly(approval) => return self.ask(approval),
+            // These would only be noise in a log.
+            Event::Opening | Event::Exporting { .. } if self.spinner.is_none() => return,
+            Event::Opening => ("Opening the database".to_owned(), String::new(), true),
+            Event::Exporting { rows } => {
+                ("Writing the file".to_owned(), format!("{rows} rows"), true)
+            }
             Event::Checking => ("Checking the query".to_owned(), String::new(), true),
             Event::Running => ("Running the query".to_owned(), String::new(), true),
         };

@@ -3,9 +3,27 @@
 use std::io::IsTerminal;
 
 use comfy_table::{Cell, CellAlignment, ContentArrangement, Table};
-use querent_agent::{Rows, Value};
+use querent_agent::{Kind, ResultColumn, Rows, Value, csv_text};
 
-use super::{harmless, one_line};
+use super::{Format, harmless, one_line};
+use crate::exit::Failure;
+
+pub fn print(result: &Rows, format: Format) -> Result<(), Failure> {
+    match format {
+        Format::Table => super::print(&table(result)),
+        Format::Json => super::print_json(result),
+        Format::Csv => super::print(&csv(result)),
+        Format::Markdown => super::print(&markdown(result)),
+    }
+}
+
+pub fn of_texts<const WIDTH: usize>(
+    names: [&str; WIDTH],
+    rows: impl Iterator<Item = [String; WIDTH]>,
+) -> Rows {
+    let columns = names.map(|name| ResultColumn { name: name.to_owned(), kind: Kind::Text }).into();
+    Rows { columns, rows: rows.map(|row| row.map(Value::Text).into()).collect(), truncated: false }
+}
 
 pub fn table(result: &Rows) -> String {
     let mut table = Table::new();
@@ -22,29 +40,9 @@ pub fn table(result: &Rows) -> String {
     format!("{table}\n")
 }
 
-/// NULL is an empty field and the empty string is `""`, which the `csv` crate cannot tell apart.
 pub fn csv(result: &Rows) -> String {
-    let field = |value: &Value| match value {
-        Value::Null => String::new(),
-        Value::Text(text) => csv_text(text),
-        other => other.to_string(),
-    };
-    let header = result.columns.iter().map(|it| csv_text(&it.name)).collect::<Vec<_>>();
-    let lines = result.rows.iter().map(|row| row.iter().map(field).collect());
-    let text: String =
-        [header].into_iter().chain(lines).map(|fields| fields.join(",") + "\n").collect();
+    let text = csv_text(result);
     if std::io::stdout().is_terminal() { harmless(&text) } else { text }
-}
-
-fn csv_text(text: &str) -> String {
-    // A spreadsheet would run it as a formula. An apostrophe makes it text.
-    let is_formula =
-        text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
-    let text = if is_formula { format!("'{text}") } else { text.to_owned() };
-    match text.is_empty() || text.contains([',', '"', '\n', '\r', ';', '\t']) {
-        true => format!("\"{}\"", text.replace('"', "\"\"")),
-        false => text,
-    }
 }
 
 pub fn markdown(result: &Rows) -> String {

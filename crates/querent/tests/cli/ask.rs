@@ -177,13 +177,7 @@ fn an_interrupt_stops_the_query() {
         home.command(&model.with(&["ask", "count for ever", "--timeout", "3600"])).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(lines.any(|it| it == "Running the query"));
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
+    crate::interrupt(&child);
     assert_eq!(lines.last().unwrap(), "error: cancelled");
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }

@@ -1,15 +1,18 @@
 mod ask;
 mod check;
+mod databases;
 mod eval;
 mod manual;
+mod output;
 mod real_model;
 mod scripted_model;
 mod settings;
+mod sources;
 mod sql;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 
@@ -42,6 +45,15 @@ impl Home {
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), content).unwrap();
+    }
+
+    /// The names in it, hidden ones included, in order.
+    fn files(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names =
+            Vec::from_iter(entries.map(|it| it.unwrap().file_name().into_string().unwrap()));
+        names.sort();
+        names
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -92,4 +104,9 @@ impl Ran {
         assert_eq!(self.status, status, "{}\n{}", self.stdout, self.stderr);
         assert!(words.iter().all(|it| self.stderr.contains(it)), "{}", self.stderr);
     }
+}
+
+fn interrupt(child: &Child) {
+    let kill = format!("kill -INT {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }

@@ -1,7 +1,10 @@
 use crate::Home;
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference.md");
-const COMMANDS: [&str; 7] = ["ask", "sql", "check", "eval", "model list", "model pull", "doctor"];
+const COMMANDS: [&str; 14] = [
+    "ask", "sql", "check", "eval", "source add", "source list", "source show", "source edit",
+    "source refresh", "source remove", "store rotate-key", "model list", "model pull", "doctor",
+];
 
 #[test]
 fn the_reference_matches_the_help() {

@@ -1,6 +1,8 @@
 //! A number that the question gives and the query does not use.
 
+use super::ignored_value;
 use crate::check::Finding;
+use crate::check::comparison::Operator;
 use crate::check::context::Context;
 
 /// A number may be in other units: per cent, thousands, minutes in milliseconds, years in days.
@@ -16,7 +18,12 @@ pub(super) fn check(cx: &Context<'_>) {
     let digits = sql
         .split(|c: char| !c.is_ascii_digit() && c != '.')
         .filter_map(|it| it.parse::<f64>().ok());
-    let written: Vec<f64> = digits.collect();
+    let mut written: Vec<f64> = digits.collect();
+    // A pattern can count too: '___' is three letters, and '%,%,%' three items.
+    for pattern in cx.comparisons.iter().filter(|it| it.operator == Operator::Like) {
+        let counts = ['_', '%'].map(|it| pattern.operands[0].1.text().matches(it).count());
+        written.extend(counts.into_iter().filter(|it| *it > 2).map(|it| it as f64));
+    }
     for number in &question.numbers {
         let is_close = |a: f64, b: f64| (a - b).abs() <= 1e-9 * a.abs();
         let is_scaled = |it: f64| {
@@ -27,7 +34,11 @@ pub(super) fn check(cx: &Context<'_>) {
         let is_used = written.iter().any(|it| is_scaled(*it) || (it - number.value).abs() == 1.0);
         let is_named =
             question.mentions.iter().any(|it| it.words.contains(&number.value.to_string()));
-        if number.in_digits && number.value > 1.0 && !is_used && !is_named {
+        let following = question.after(&[&number.value.to_string()], 4).join(" ");
+        let is_a_distance = question.mentions.iter().any(|it| {
+            following.contains(&it.words.to_lowercase()) && ignored_value::is_counted_from(cx, it)
+        });
+        if number.in_digits && number.value > 1.0 && !is_used && !is_named && !is_a_distance {
             let message = format!(
                 "the question gives the number {}, and the query does not use it",
                 number.value

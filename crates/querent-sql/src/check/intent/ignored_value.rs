@@ -20,8 +20,11 @@ pub(super) fn check(cx: &Context<'_>) {
         tables.contains(&table)
             || !paths::shortest(cx.catalog, &tables, |it| it == table, 3).is_empty()
     };
-    let ignored: Vec<&Mention> =
-        question.mentions.iter().filter(|it| it.certain && !is_used(cx, it)).collect();
+    let ignored: Vec<&Mention> = question
+        .mentions
+        .iter()
+        .filter(|it| it.certain && !is_used(cx, it) && !is_counted_from(cx, it))
+        .collect();
     for mention in &ignored {
         let in_from = mention.places.iter().find(|it| tables.contains(&it.0.table));
         let Some((column, value)) =
@@ -49,6 +52,18 @@ pub(super) fn check(cx: &Context<'_>) {
             .and_then(|scope| filtering(cx, scope, mention));
         cx.push(Finding::warning("value-ignored", message).hint(hint), mend);
     }
+}
+
+/// In "two months after March", the query rightly names another value of the same column.
+pub(super) fn is_counted_from(cx: &Context<'_>, mention: &Mention) -> bool {
+    let phrases = ["before", "after", "prior to", "following"]
+        .map(|it| format!("{it} {}", mention.words.to_lowercase()));
+    cx.asks(&phrases.each_ref().map(String::as_str)) && is_compared(cx, mention)
+}
+
+fn is_compared(cx: &Context<'_>, mention: &Mention) -> bool {
+    let is_its_column = |origin| mention.places.iter().any(|place| Some(place.0) == origin);
+    cx.comparisons.iter().any(|it| is_its_column(cx.origin(it.subject)))
 }
 
 /// Whether some literal or name in the query stands for it.
@@ -86,11 +101,7 @@ fn filtering<'a>(cx: &Context<'a>, scope: &Scope<'a>, mention: &Mention) -> Opti
     let catalog = cx.catalog;
     let column_for =
         |origin| sole((0..scope.relations.len()).filter_map(|it| scope.column_from(it, origin)));
-    let is_compared = cx
-        .comparisons
-        .iter()
-        .any(|it| mention.places.iter().any(|place| Some(place.0) == cx.origin(it.subject)));
-    if is_compared || !scope.joins_are_inner() {
+    if is_compared(cx, mention) || !scope.joins_are_inner() {
         return None;
     }
     let in_from: Vec<_> = mention

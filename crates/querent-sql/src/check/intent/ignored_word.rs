@@ -60,7 +60,12 @@ pub(super) fn check(cx: &Context<'_>) {
     let extreme = HIGH.iter().chain(LOW).find(|it| {
         question.says(&[it]) && !question.says(&[&format!("at {it}")]) && !reads(&[it, &it[..3]])
     });
-    if let Some(word) = extreme.filter(|_| !is_ranked) {
+    // "The maximum load of each truck" is a truck's own column, since each has one row.
+    let is_of_each_row = cx.result_scope().is_some_and(|scope| match &scope.relations[..] {
+        [only] => !scope.is_grouped() && question.says(&[&format!("each {}", cx.noun_of(only))]),
+        _ => false,
+    });
+    if let Some(word) = extreme.filter(|_| !is_ranked && !is_of_each_row) {
         report(word, "sort and keep the first row, or use MIN or MAX");
     }
 }

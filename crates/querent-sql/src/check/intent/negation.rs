@@ -41,7 +41,7 @@ fn negated<'b, 'a>(cx: &'b Context<'a>, filter: &'a Expr) -> Option<(&'b Compari
             format!("{} = {operands}", comparison.subject)
         }
         Operator::Equals => format!("{} IN ({operands})", comparison.subject),
-        Operator::Like => format!("{} LIKE {operands}", comparison.subject),
+        Operator::Like => format!("{} {} {operands}", comparison.subject, comparison.like_word()),
         _ => return None,
     };
     Some((comparison, positive))

@@ -24,10 +24,27 @@ pub(super) fn check(cx: &Context<'_>) {
         };
         let loose: Vec<usize> =
             (0..groups.len()).filter(|it| groups[*it] == *it && !is_harmless(*it)).collect();
-        if let [first, second, ..] = loose[..] {
+        if let [first, second, ..] = loose[..]
+            && !counts_each_apart(cx, scope)
+        {
             report(cx, scope, &groups, [first, second]);
         }
     }
+}
+
+/// As in `SELECT COUNT(DISTINCT a.id), MAX(b.price) FROM a, b`, where no repeat changes a figure.
+fn counts_each_apart<'a>(cx: &Context<'a>, scope: &Scope<'a>) -> bool {
+    let mut read = Vec::new();
+    for (expr, call) in scope.aggregates() {
+        let ignores_repeats = call.distinct || matches!(call.name.as_str(), "min" | "max");
+        match cx.relations_in(scope, expr)[..] {
+            [only] if ignores_repeats => read.push(only),
+            _ => return false,
+        }
+    }
+    scope.conditions().is_empty()
+        && scope.group_keys().is_empty()
+        && (0..scope.relations.len()).all(|it| read.contains(&it))
 }
 
 fn has_one_row(relation: &Relation<'_>) -> bool {

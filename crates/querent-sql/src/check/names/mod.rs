@@ -2,6 +2,7 @@
 
 mod accidental_correlation;
 mod ambiguous_column;
+mod name_as_text;
 mod unknown_column;
 mod unknown_table;
 
@@ -10,6 +11,7 @@ use crate::words;
 pub(super) const CHECKS: &[super::Check] = &[
     unknown_table::check,
     unknown_column::check,
+    name_as_text::check,
     ambiguous_column::check,
     accidental_correlation::check,
 ];

@@ -11,7 +11,7 @@ use crate::syntax::{self, address, unnested};
 const CODE: &str = "integer-division";
 const WANTING_WHOLES: &[&str] = &[
     "whole", "rounded down", "round down", "floor", "full", "complete", "decade", "decades",
-    "bucket", "buckets",
+    "bucket", "buckets", "integer", "truncated",
 ];
 
 pub(super) fn check(cx: &Context<'_>) {

@@ -37,7 +37,10 @@ fn check_pattern<'a>(cx: &Context<'a>, comparison: &Comparison<'a>) -> Option<()
     let scope = &cx.scopes[comparison.scope];
     let (subject, value) =
         (cx.standalone(comparison.subject), cx.dialect.text_literal(&exact.text));
-    let extra = [format!("{subject} LIKE {operand}"), format!("{subject} <> {value}")];
+    let extra = [
+        format!("{subject} {} {operand}", comparison.like_word()),
+        format!("{subject} <> {value}"),
+    ];
     others.first()?;
     cx.any_row("loose-pattern", scope, &cx.source_rows_without(scope, &[comparison.expr], &extra))
         .filter(|it| *it)?;

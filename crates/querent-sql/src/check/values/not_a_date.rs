@@ -4,10 +4,11 @@ use sqlparser::ast::{BinaryOperator, Expr};
 
 use super::shown;
 use crate::bind::Literal;
-use crate::catalog::ColumnId;
+use crate::catalog::{ColumnId, Kind};
 use crate::check::Finding;
 use crate::check::comparison::{Comparison, Operator};
 use crate::check::context::Context;
+use crate::dates::Order;
 use crate::mend::paths::sole;
 use crate::question::day_in;
 use crate::{Dialect, dates, syntax};
@@ -16,7 +17,7 @@ const CODE: &str = "date-mismatch";
 
 pub(super) fn check(cx: &Context<'_>) {
     // Other engines read many spellings of a date, and fail aloud on the rest.
-    if cx.dialect != Dialect::Sqlite {
+    if !matches!(cx.dialect, Dialect::Sqlite | Dialect::Mysql) {
         return;
     }
     for comparison in &cx.comparisons {
@@ -37,10 +38,21 @@ fn iso_column(cx: &Context<'_>, expr: &Expr) -> Option<ColumnId> {
     cx.catalog.profile(origin)?.date_format.filter(|it| it.is_iso()).map(|_| origin)
 }
 
+/// MySQL's own date types take what they cannot read as no date, with only a warning.
+fn is_typed(cx: &Context<'_>, column: ColumnId) -> bool {
+    cx.dialect == Dialect::Mysql && cx.catalog.column(column).kind != Kind::Text
+}
+
+fn held(cx: &Context<'_>, column: ColumnId) -> &'static str {
+    if is_typed(cx, column) { "dates" } else { "text" }
+}
+
 fn report(cx: &Context<'_>, column: ColumnId, operand: &Expr, meant: Option<String>) {
     let name = cx.catalog.name_of(column);
-    let message =
-        format!("{name} holds text such as YYYY-MM-DD, so {operand} is not compared as a date");
+    let message = format!(
+        "{name} holds {} such as YYYY-MM-DD, so {operand} is not compared as a date",
+        held(cx, column)
+    );
     let hint = format!("write {}", meant.as_deref().map_or("it as 'YYYY-MM-DD'".to_owned(), shown));
     let mend = meant.and_then(|it| cx.mend().replace(operand, &shown(&it)));
     cx.report(Finding::error(CODE, message).hint(hint), operand, mend);
@@ -49,7 +61,8 @@ fn report(cx: &Context<'_>, column: ColumnId, operand: &Expr, meant: Option<Stri
 /// 'July 4, 2024' and 20240704, and other orders of digits under `date()`.
 fn check_literals(cx: &Context<'_>, comparison: &Comparison<'_>) -> Option<()> {
     let column = iso_column(cx, comparison.subject)?;
-    let is_bare = cx.column(comparison.subject).is_some();
+    let is_typed = is_typed(cx, column);
+    let is_bare = cx.column(comparison.subject).is_some() && !is_typed;
     comparison.operands.iter().find_map(|(operand, literal)| {
         let text = literal.text();
         let readings = dates::readings(&text);
@@ -58,6 +71,8 @@ fn check_literals(cx: &Context<'_>, comparison: &Comparison<'_>) -> Option<()> {
             sole(dates::readings(&format!("{}-{}-{}", &digits[..4], &digits[4..6], &digits[6..])))
         };
         let meant = match &readings[..] {
+            [] if is_typed => Some(day_in(&text)?),
+            [(_, format)] if is_typed && format.order == Order::YearFirst => return None,
             [] => Some(run_together().map(|it| it.0).or_else(|| day_in(&text))?),
             _ if is_bare || readings.iter().any(|it| text.starts_with(&it.0.to_string())) => {
                 return None;
@@ -114,8 +129,9 @@ fn check_pattern(cx: &Context<'_>, comparison: &Comparison<'_>) -> Option<()> {
     let is_absent =
         !cx.any_stored(CODE, origin, &format!("{{}} LIKE {}", cx.dialect.text_literal(&shape)))?;
     let message = format!(
-        "{} holds text such as {}, which {operand} never matches",
+        "{} holds {} such as {}, which {operand} never matches",
         cx.catalog.name_of(origin),
+        held(cx, origin),
         stored.pattern()
     );
     is_absent.then(|| {

@@ -12,7 +12,7 @@ use crate::check::{Finding, Severity};
 use crate::mend::Mend;
 use crate::mend::paths::{self, sole};
 use crate::profile::StoredValue;
-use crate::{matching, syntax, words};
+use crate::{dates, matching, syntax, words};
 
 const CODE: &str = "value-not-found";
 
@@ -81,13 +81,22 @@ fn is_absent(cx: &Context<'_>, sought: &Sought<'_, '_>) -> Option<bool> {
     if sought.wrapper.is_none() && profile.is_some_and(|it| it.holds(&sought.text)) {
         return Some(false);
     }
-    let is_ill_typed = cx.dialect != Dialect::Sqlite && cx.field(sought.column).kind.is_number();
+    // The probe would fail as the query does. MySQL's enums follow a collation instead.
+    let choices = &cx.catalog.column(sought.origin).choices;
+    let is_no_label =
+        cx.dialect == Dialect::Postgres && !choices.is_empty() && !choices.contains(&sought.text);
+    let is_ill_typed =
+        is_no_label || (cx.dialect != Dialect::Sqlite && cx.field(sought.column).kind.is_number());
     let value = if let Literal::Text(text) = literal {
         cx.dialect.text_literal(text)
     } else {
         operand.to_string()
     };
-    let operator = if sought.comparison.operator == Operator::Like { "LIKE" } else { "=" };
+    let operator = if sought.comparison.operator == Operator::Like {
+        sought.comparison.like_word()
+    } else {
+        "="
+    };
     let subject = sought.wrapper.as_ref().map_or("{}".to_owned(), |it| format!("{it}({{}})"));
     Some(
         is_ill_typed
@@ -108,6 +117,14 @@ fn diagnose<'a>(cx: &Context<'a>, sought: &Sought<'_, 'a>) -> (Finding, Option<M
             finding.hint(format!("use {}", all_shown(&respelled, "and"))),
             respelling(cx, sought, &respelled),
         );
+    }
+
+    let holds = |name: &str| cx.catalog.profile(sought.origin).is_some_and(|it| it.holds(name));
+    let is_of_the_calendar =
+        |names: &&[&str]| names.contains(&sought.text.as_str()) && names.iter().any(|it| holds(it));
+    if [&dates::WEEKDAY_NAMES[..], &dates::MONTH_NAMES].iter().any(is_of_the_calendar) {
+        // It is spelled as its fellows are, and no other column or day can be meant.
+        return (Finding::new(Severity::Note, CODE, format!("{name} never holds {written}")), None);
     }
 
     let homes = homes(cx, sought);

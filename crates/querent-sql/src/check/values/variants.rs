@@ -2,10 +2,11 @@
 
 use super::{all_shown, shown};
 use crate::bind::{Literal, Scope};
-use crate::check::Finding;
 use crate::check::comparison::{Comparison, Operator};
 use crate::check::context::Context;
+use crate::check::{Finding, Severity};
 use crate::profile::StoredValue;
+use crate::syntax::{self, address};
 use crate::words;
 
 const CODE: &str = "value-variants";
@@ -55,6 +56,11 @@ fn check_filter<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, operand: usiz
         shown(text),
         all_shown(&missed, "and")
     );
+    if !could_change_the_result(cx, comparison, &missed) {
+        let message = format!("{message}, which the other conditions leave out anyway");
+        cx.report(Finding::new(Severity::Note, CODE, message), comparison.expr, None);
+        return Some(());
+    }
     let all: Vec<String> =
         [literal(text)].into_iter().chain(missed.iter().map(|it| literal(&it.text))).collect();
     let sql = comparison
@@ -62,6 +68,22 @@ fn check_filter<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, operand: usiz
     let finding = Finding::warning(CODE, message).hint("match every spelling");
     cx.report(finding, comparison.expr, cx.mend().replace(comparison.expr, &sql));
     Some(())
+}
+
+fn could_change_the_result<'a>(
+    cx: &Context<'a>,
+    comparison: &Comparison<'a>,
+    missed: &[&StoredValue],
+) -> bool {
+    let scope = &cx.scopes[comparison.scope];
+    let filters = scope.filters();
+    if filters.len() < 2 || filters.iter().all(|it| address(*it) != address(comparison.expr)) {
+        return true;
+    }
+    let spellings = syntax::joined(missed.iter().map(|it| cx.dialect.text_literal(&it.text)), ", ");
+    let is_missed = format!("{} IN ({spellings})", cx.standalone(comparison.subject));
+    cx.any_row(CODE, scope, &cx.source_rows_without(scope, &[comparison.expr], &[is_missed]))
+        != Some(false)
 }
 
 fn check_group<'a>(

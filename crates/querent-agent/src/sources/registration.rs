@@ -1,0 +1,45 @@
+//! A source's entry in the store.
+
+use querent_sources::files::ImportOptions;
+use querent_sql::catalog::Catalog;
+use querent_store::{SourceRecord, Store};
+use serde::{Deserialize, Serialize};
+
+use super::outline::{self, TableOutline};
+use crate::Error;
+
+#[derive(Clone)]
+pub(crate) struct Registration {
+    pub store: Store,
+    pub record: SourceRecord,
+}
+
+/// The `options` of a source's record.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredOptions {
+    pub import: ImportOptions,
+}
+
+impl StoredOptions {
+    pub fn of(record: &SourceRecord) -> Self {
+        Self::deserialize(&record.options).unwrap_or_default()
+    }
+}
+
+impl Registration {
+    /// The tables as they were last seen.
+    pub async fn outline(&self) -> Result<Option<Vec<TableOutline>>, Error> {
+        let recorded = self.store.schema(&self.record).await?;
+        Ok(recorded.and_then(|it| serde_json::from_value(it.outline).ok()))
+    }
+
+    /// Records the schema as it is now, and returns how it differs from the one before.
+    pub async fn notice_changes(&self, catalog: &Catalog) -> Result<Vec<String>, Error> {
+        let (before, now) = (self.outline().await?, outline::of(catalog));
+        if before.as_ref() != Some(&now) {
+            self.store.record_schema(&self.record, &serde_json::json!(now)).await?;
+        }
+        Ok(before.map(|it| outline::changes(&it, &now)).unwrap_or_default())
+    }
+}

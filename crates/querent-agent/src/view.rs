@@ -1,0 +1,164 @@
+//! A caller's view of a database: the only way from the agent to a catalog, a stored value or a row.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use querent_sources::export::{self, Written};
+use querent_sources::profile::{self, Plan};
+use querent_sources::{Limits, Rows, SourceError};
+use querent_sql::catalog::Catalog;
+use querent_sql::check::Finding;
+use querent_sql::guard::{Guard, ReadOnlyQuery};
+use querent_sql::words;
+use tokio_util::sync::CancellationToken;
+
+use crate::sources::outline;
+use crate::{Approval, Caller, Cost, Database, Error, Event, Events, Settings};
+
+pub(crate) struct View<'a> {
+    pub database: &'a Database,
+    pub caller: &'a Caller,
+    pub settings: &'a Settings,
+    pub events: &'a Events,
+    pub cancel: &'a CancellationToken,
+}
+
+impl View<'_> {
+    pub fn guard(&self) -> Guard {
+        Guard::new(self.database.dialect())
+            .allowing(self.settings.allowed_functions.iter().cloned())
+    }
+
+    /// The caller's tables, without profiles.
+    pub async fn schema(&self) -> Result<Catalog, Error> {
+        let whole = self.database.source.introspect(self.cancel).await?;
+        if let Some(registration) = &self.database.registration {
+            let changes = registration.notice_changes(&whole).await?;
+            if let Some(line) = outline::announced(&registration.record.name, &changes) {
+                self.events.send(Event::Notice(line));
+            }
+        }
+        let catalog = whole.keeping(|_, table| self.caller.tables.admit(table));
+        if catalog.tables.is_empty() { Err(Error::NoTables) } else { Ok(catalog) }
+    }
+
+    /// The caller's tables with their profiles. Those that `focus` names are read first.
+    pub async fn catalog(&self, focus: &str) -> Result<Arc<Catalog>, Error> {
+        let source = &*self.database.source;
+        let mut catalogs = self.database.catalogs.lock().await;
+        let version = source.version().await;
+        if let Some((_, catalog)) = catalogs.get(self.caller).filter(|(known, _)| *known == version)
+        {
+            return Ok(Arc::clone(catalog));
+        }
+
+        let mut catalog = self.schema().await?;
+        let report = |table: &str| self.events.send(Event::Profiling { table: table.to_owned() });
+        let folder = self.settings.profile_folder();
+        let plan =
+            Plan { folder: &folder, budget: self.settings.profile_budget, focus, report: &report };
+        let outcome = profile::enrich(source, &mut catalog, &plan, self.cancel).await?;
+        if outcome.unread_tables > 0 {
+            let unread = words::counted(outcome.unread_tables as u64, "table");
+            let line = format!(
+                "--profile-seconds ran out with {unread} unread. The next run goes on from there."
+            );
+            self.events.send(Event::Notice(line));
+        }
+        if let Some(error) = outcome.not_saved {
+            self.events.send(Event::Notice(format!("The profile was not kept: {error}.")));
+        }
+        let catalog = Arc::new(catalog);
+        if outcome.finished {
+            catalogs.insert(self.caller.clone(), (version, Arc::clone(&catalog)));
+        }
+        Ok(catalog)
+    }
+
+    pub async fn run(&self, query: &ReadOnlyQuery) -> Result<Rows, SourceError> {
+        self.events.send(Event::Running);
+        self.run_within(query, Limits::new(self.settings.max_rows, self.settings.query_timeout))
+            .await
+    }
+
+    /// The query's cost, if that is past the limit. `wanted` is absent when all its rows are.
+    pub async fn excess(
+        &self,
+        query: &ReadOnlyQuery,
+        wanted: Option<usize>,
+    ) -> Result<Option<Cost>, Error> {
+        let Some(limit) = self.settings.max_cost else { return Ok(None) };
+        match self.database.source.estimate(query, wanted, self.cancel).await {
+            Ok(work) => {
+                Ok(work.filter(|it| *it > limit).map(|predicted| Cost { predicted, limit }))
+            }
+            // Running it will say better what is wrong, and has its timeout.
+            Err(error) if error.is_about_the_query() => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub async fn approves(&self, query: &ReadOnlyQuery, cost: Cost) -> Result<bool, Error> {
+        let (approval, answer) = Approval::of(query.statement(), cost);
+        self.events.send(Event::Costly(approval));
+        Ok(self.cancel.run_until_cancelled(answer).await.ok_or(Error::Cancelled)?.is_ok())
+    }
+
+    /// The cost, if it is past the limit and nobody says yes.
+    pub async fn objection(
+        &self,
+        query: &ReadOnlyQuery,
+        wanted: Option<usize>,
+    ) -> Result<Option<Cost>, Error> {
+        match self.excess(query, wanted).await? {
+            Some(cost) if !self.approves(query, cost).await? => Ok(Some(cost)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Writes the whole result, and returns its first rows.
+    pub async fn export(
+        &self,
+        query: &ReadOnlyQuery,
+        path: &Path,
+    ) -> Result<(Rows, Written), SourceError> {
+        let limits = Limits::new(self.settings.max_rows, self.settings.export_timeout);
+        let events = self.events.clone();
+        let report = move |rows| events.send(Event::Exporting { rows });
+        export::query(&*self.database.source, query, limits, path, report, self.cancel).await
+    }
+
+    /// For a query that has run: it runs again only if `shown` is not all of its result.
+    pub async fn export_rest(
+        &self,
+        query: &ReadOnlyQuery,
+        shown: &Rows,
+        is_approved: bool,
+        path: &Path,
+    ) -> Result<Result<Written, Cost>, Error> {
+        if !shown.truncated {
+            return Ok(Ok(export::rows(shown.clone(), path, self.cancel).await?));
+        }
+        if !is_approved && let Some(cost) = self.objection(query, None).await? {
+            return Ok(Err(cost));
+        }
+        Ok(Ok(self.export(query, path).await?.1))
+    }
+
+    /// What the engine has against a query, found without running it.
+    pub async fn rejection(&self, query: &ReadOnlyQuery) -> Result<Option<Finding>, Error> {
+        match self.database.source.compile(query, self.cancel).await {
+            Ok(()) => Ok(None),
+            Err(SourceError::Query(message)) => Ok(Some(Finding::error("invalid-query", message))),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub async fn run_within(
+        &self,
+        query: &ReadOnlyQuery,
+        limits: Limits,
+    ) -> Result<Rows, SourceError> {
+        self.database.source.run(query, limits, self.cancel).await
+    }
+}

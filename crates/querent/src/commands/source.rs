@@ -1,0 +1,134 @@
+//! `querent source`.
+
+use querent_agent::{
+    CancellationToken, Querent, SourceDescription, SourceEdit, SourceSummary, words,
+};
+use secrecy::SecretString;
+use serde_json::json;
+
+use crate::arguments::Source;
+use crate::config::Config;
+use crate::exit::{Exit, Failure};
+use crate::output::{self, Format, one_line, progress::Display, rows};
+
+pub async fn run(
+    command: Source,
+    config: &Config,
+    cancel: &CancellationToken,
+) -> Result<Exit, Failure> {
+    let querent = Querent::new(config.settings.clone());
+    let (sources, caller, display) = (querent.sources(), &config.caller, Display::brief());
+    match command {
+        Source::Add { name, location, description } => {
+            let location = match location_of(location, cancel).await? {
+                Some(given) => given,
+                None => config.source()?.into(),
+            };
+            let description = description.unwrap_or_default();
+            let add = async |events: &_| {
+                sources.add(caller, &name, &location, &description, events, cancel).await
+            };
+            report("Added", &display.during(add).await?, config.format)?;
+        }
+        Source::Edit { name, location, rename, description } => {
+            let edit = SourceEdit {
+                name: rename,
+                location: location_of(location, cancel).await?,
+                description,
+            };
+            if edit.name.is_none()
+                && edit.location.is_none()
+                && edit.description.is_none()
+                && config.settings.import == Default::default()
+            {
+                return Err(Failure::usage(
+                    "nothing to change. Give a new location, --rename, --description, or an option for files",
+                ));
+            }
+            let edit = async |events: &_| sources.edit(caller, &name, edit, events, cancel).await;
+            report("Changed", &display.during(edit).await?, config.format)?;
+        }
+        Source::Refresh { name } => {
+            let refresh = async |events: &_| sources.refresh(caller, &name, events, cancel).await;
+            report("Refreshed", &display.during(refresh).await?, config.format)?;
+        }
+        Source::List => list(&sources.list(caller).await?, config.format)?,
+        Source::Show { name } => show(&sources.show(caller, &name).await?, config.format)?,
+        Source::Remove { name } => match (sources.remove(caller, &name).await?, config.format) {
+            (removed, Format::Json) => output::print_json(&removed)?,
+            (removed, _) => output::print(&format!(
+                "Removed {}. The database itself is as it was.\n",
+                removed.name
+            ))?,
+        },
+    }
+    Ok(Exit::Done)
+}
+
+/// `-` reads it from standard input, which keeps a password out of the shell's history.
+async fn location_of(
+    parts: Vec<String>,
+    cancel: &CancellationToken,
+) -> Result<Option<SecretString>, Failure> {
+    if parts.len() > 1 && parts.iter().any(|it| it.contains("://")) {
+        return Err(Failure::usage(
+            "a source is one URL, or files. Put a URL that has spaces in quotes",
+        ));
+    }
+    let text = super::text_of(parts.join("\n"), cancel).await?.replace("\r\n", "\n");
+    Ok(Some(text.trim()).filter(|it| !it.is_empty()).map(Into::into))
+}
+
+fn report(verb: &str, source: &SourceDescription, format: Format) -> Result<(), Failure> {
+    if format == Format::Json {
+        return output::print_json(source);
+    }
+    let SourceSummary { name, location, .. } = &source.summary;
+    let tables = words::counted(source.tables.len() as u64, "table");
+    let headline = format!("{verb} {name}: {location}, with {tables}. Ask it with --db {name}");
+    let changes = source.changes.iter().map(|it| format!("  {it}"));
+    output::print(
+        &[headline].into_iter().chain(changes).map(|it| one_line(&it) + "\n").collect::<String>(),
+    )
+}
+
+fn list(sources: &[SourceSummary], format: Format) -> Result<(), Failure> {
+    if format == Format::Json {
+        return output::print_json(&json!({"sources": sources}));
+    }
+    if sources.is_empty() {
+        output::aside("No source is registered. Add one with `querent source add NAME LOCATION`.");
+        return Ok(());
+    }
+    let row = |it: &SourceSummary| {
+        [&it.name, &it.dialect, &it.location, &it.description].map(String::clone)
+    };
+    rows::print(
+        &rows::of_texts(["name", "dialect", "location", "description"], sources.iter().map(row)),
+        format,
+    )
+}
+
+fn show(source: &SourceDescription, format: Format) -> Result<(), Failure> {
+    if format == Format::Json {
+        return output::print_json(source);
+    }
+    let SourceSummary { name, dialect, location, description, import, .. } = &source.summary;
+    let mut lines = vec![format!("{name} ({dialect}): {location}"), description.clone()];
+    for (option, value) in
+        json!(import).as_object().into_iter().flatten().filter(|it| !it.1.is_null())
+    {
+        lines.push(format!("--{} {value}", option.replace('_', "-")));
+    }
+    for table in &source.tables {
+        let columns = table
+            .columns
+            .iter()
+            .map(|it| format!("{} {}", it.name, it.declared_type).trim_end().to_owned());
+        let role = if table.is_view { " (view)" } else { "" };
+        lines.push(format!("  {}{role}: {}", table.name, columns.collect::<Vec<_>>().join(", ")));
+    }
+    output::print(
+        &lines.iter().filter(|it| !it.is_empty()).map(|it| one_line(it) + "\n").collect::<String>(),
+    )
+}
