@@ -24,6 +24,8 @@ pub struct Table {
     /// Whether a query must name the schema to reach it.
     pub needs_schema: bool,
     pub name: String,
+    /// Whether its name must be written in this very case, as on most MySQL servers.
+    pub minds_case: bool,
     pub is_view: bool,
     pub comment: Option<String>,
     /// From the engine's statistics, which may be old.

@@ -132,6 +132,7 @@ async fn each_engines_own_ways_to_go_wrong_are_mended() {
             "SELECT id FROM invoice WHERE issued_at >= '2025/3/1' OR issued_at < 20250101",
             None,
         ),
+        (&mysql, "SELECT s.name FROM Staff s", Some("SELECT s.name FROM staff s")),
         (&postgres, "SELECT id FROM customer WHERE country ILIKE 'brazil'", None),
         (
             &postgres,

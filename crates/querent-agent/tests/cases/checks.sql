@@ -480,3 +480,6 @@ SELECT staff_id FROM duty WHERE weekday IN ('Saturday', 'Sunday')
 
 -- value-variants
 SELECT name FROM customer WHERE country = 'Sweden' AND newsletter = 'yes'
+
+-- clean: Who is on duty 2 days after Monday?
+SELECT staff_id FROM duty WHERE LOWER(weekday) LIKE LOWER('%Wednesday%')

@@ -46,7 +46,12 @@ pub(super) async fn catalog(
     let joined = |row: &Vec<Value>| Some([tables.get(&name(row))?, &row[2..]].concat());
     let columns: Vec<_> = source.list(&columns, cancel).await?.iter().filter_map(joined).collect();
     let keys = source.list(&keys, cancel).await?;
-    listing::catalog(Dialect::Mysql, &source.pool.manager().to_string(), &columns, &keys, kind_of)
+    let name = source.pool.manager().to_string();
+    let mut catalog = listing::catalog(Dialect::Mysql, &name, &columns, &keys, kind_of)?;
+    let minds_case =
+        source.list("SELECT @@lower_case_table_names", cancel).await? == [[Value::Integer(0)]];
+    catalog.tables.iter_mut().for_each(|it| it.minds_case = minds_case);
+    Ok(catalog)
 }
 
 fn kind_of(name: &str) -> Kind {

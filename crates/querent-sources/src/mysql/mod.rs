@@ -80,8 +80,11 @@ impl Source for MysqlSource {
         cancel: &CancellationToken,
     ) -> Result<Option<f64>, SourceError> {
         self.compile(query, cancel).await?;
-        let (sql, feed) =
-            (format!("EXPLAIN {}", query.statement()), Feed::new(listing::PLAN_LIMITS));
+        // Newer MySQL servers print a tree unless told otherwise.
+        let (sql, feed) = (
+            format!("EXPLAIN FORMAT=TRADITIONAL {}", query.statement()),
+            Feed::new(listing::PLAN_LIMITS),
+        );
         Ok(plan::work(&self.perform(Task::Inquire, &sql, feed, cancel).await?.finish().await))
     }
 

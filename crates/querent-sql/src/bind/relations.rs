@@ -199,7 +199,11 @@ impl<'a> Binding<'a> {
                 (_, Some(written), _) => dialect.refers_to(written, stored),
             }
         };
-        let is_named = |table: &Table| dialect.refers_to(own, &table.name) && is_in_schema(table);
+        let is_named = |table: &Table| {
+            dialect.refers_to(own, &table.name)
+                && (own.value == table.name || !table.minds_case)
+                && is_in_schema(table)
+        };
         self.catalog.tables.iter().position(is_named)
     }
 

@@ -182,3 +182,11 @@ fn an_ambiguous_date_is_said_on_every_run_until_it_is_settled() {
     assert_eq!(ran.json()["rows"], json!([["2024-01-02", 3.75]]));
     assert!(ran.json().get("assumptions").is_none(), "{}", ran.stdout);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn duckdb_is_free_to_bring_its_own_cpp_library() {
+    let linked =
+        Ran::of(std::process::Command::new("ldd").arg(env!("CARGO_BIN_EXE_querent"))).stdout;
+    assert!(linked.contains("libc.so") && !linked.contains("libstdc++"), "{linked}");
+}

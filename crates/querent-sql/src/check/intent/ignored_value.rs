@@ -62,8 +62,15 @@ pub(super) fn is_counted_from(cx: &Context<'_>, mention: &Mention) -> bool {
 }
 
 fn is_compared(cx: &Context<'_>, mention: &Mention) -> bool {
-    let is_its_column = |origin| mention.places.iter().any(|place| Some(place.0) == origin);
-    cx.comparisons.iter().any(|it| is_its_column(cx.origin(it.subject)))
+    let conditions = cx.scopes.iter().flat_map(Scope::conditions);
+    let mut origins =
+        conditions.flat_map(|it| cx.columns_in(it)).filter_map(|it| cx.field(it).origin);
+    origins.any(|origin| {
+        mention.places.iter().any(|place| place.0 == origin && !cx.catalog.is_identifier(origin))
+    }) || cx
+        .comparisons
+        .iter()
+        .any(|it| mention.places.iter().any(|place| Some(place.0) == cx.origin(it.subject)))
 }
 
 /// Whether some literal or name in the query stands for it.
