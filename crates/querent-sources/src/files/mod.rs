@@ -1,4 +1,23 @@
 //! CSV, Excel, Parquet and JSON files, imported into a cached SQLite file.
+//!
+//! Each file is read once (`read`), and its tables are found among titles and footers (`layout`).
+//! Their rows wait in a spool on disk until all have been seen. Only then is each column given a
+//! type (`infer`) and written (`load`), so no late value can contradict a decision.
+
+mod build;
+mod cache;
+mod draft;
+mod error;
+mod infer;
+mod inputs;
+mod layout;
+mod load;
+mod names;
+mod read;
+mod row;
+mod spool;
+mod sum;
+mod values;
 
 use std::path::{Path, PathBuf};
 
@@ -6,6 +25,11 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use crate::SourceError;
+use crate::worker::Worker;
+use cache::Entry;
+
+pub use error::ImportError;
+pub(crate) use sum::register_functions;
 
 /// What the user settled. Whatever is absent is inferred.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +51,7 @@ pub enum DateOrder {
     Mdy,
 }
 
+/// It quotes the files' own text, which must be escaped for a terminal.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// False when the cached import was still good.
@@ -42,24 +67,55 @@ pub struct Imported {
     pub report: Report,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ImportError {}
+impl ImportOptions {
+    fn check(&self) -> Result<(), ImportError> {
+        if let Some(mark) = self.decimal_mark.filter(|it| !matches!(it, '.' | ',')) {
+            return Err(ImportError::DecimalMark(mark));
+        }
+        let is_unfit = |it: &char| !it.is_ascii() || matches!(it, '"' | '\r' | '\n');
+        if let Some(separator) = self.separator.filter(is_unfit) {
+            return Err(ImportError::Separator(separator));
+        }
+        match &self.encoding {
+            Some(label) if self.known_encoding().is_none() => {
+                Err(ImportError::Encoding(label.clone()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn known_encoding(&self) -> Option<&'static encoding_rs::Encoding> {
+        encoding_rs::Encoding::for_label_no_replacement(self.encoding.as_ref()?.as_bytes())
+    }
+}
+
+impl Report {
+    /// Takes over what was said about one file or table.
+    fn add(&mut self, subject: &str, notes: Report) {
+        let about = |line: String| format!("{subject}: {line}");
+        self.lines.extend(notes.lines.into_iter().map(about));
+        self.doubts.extend(notes.doubts.into_iter().map(about));
+    }
+}
 
 /// By its extension.
-pub fn is_importable(_path: &Path) -> bool {
-    false
+pub fn is_importable(path: &Path) -> bool {
+    inputs::Format::of(path).is_some()
 }
 
 /// Each path is a file or a folder of them.
 pub async fn import(
     paths: &[PathBuf],
-    _options: &ImportOptions,
-    _cache: &Path,
-    _cancel: &CancellationToken,
+    options: &ImportOptions,
+    cache: &Path,
+    cancel: &CancellationToken,
 ) -> Result<Imported, SourceError> {
-    Err(SourceError::Unreadable { path: paths[0].clone(), cause: "it is not a file".into() })
-}
-
-pub(crate) fn register_functions(_sqlite: &rusqlite::Connection) -> rusqlite::Result<()> {
-    Ok(())
+    options.check()?;
+    let (paths, options, cache) = (paths.to_owned(), options.clone(), cache.to_owned());
+    let work = move |_: &mut (), stop: CancellationToken| {
+        let inputs = inputs::list(&paths)?;
+        Entry::new(&cache, &inputs, &options)
+            .get_or_build(&stop, |database| build::database(&inputs, &options, database, &stop))
+    };
+    Worker::start("import", || Ok(())).await?.run(cancel, work).await
 }
