@@ -149,6 +149,15 @@ pub(super) fn is_date(column: &str) -> bool {
         && ends.iter().flatten().any(|it| matches!(it.as_str(), "date" | "datum" | "fecha" | "dob"))
 }
 
+/// Such as `shipped` and `created_at`.
+pub(super) fn may_be_date(column: &str) -> bool {
+    match &words::split(column)[..] {
+        [only] if only.ends_with("ed") => true,
+        [.., last] => matches!(last.as_str(), "at" | "on" | "day" | "month" | "deadline"),
+        [] => false,
+    }
+}
+
 /// Where `NA` may be Namibia or North America.
 pub(super) fn is_place(column: &str) -> bool {
     let places = ["country", "region", "continent", "market", "territory", "iso", "iso2", "code"];

@@ -155,11 +155,25 @@ impl Decision<'_> {
         Some(if is_real { Storage::Real(mark) } else { Storage::Integer(mark) })
     }
 
-    /// Only the column's name can tell these from other numbers.
+    /// Mostly it takes the column's name to tell these from other numbers.
     fn day_numbers(&mut self, mark: Mark) -> Option<Storage> {
         let numbers = &self.survey.numbers;
         let totals = numbers.totals(mark);
-        if !names::is_date(self.name) || !numbers.unit.is_empty() {
+        if !numbers.unit.is_empty() {
+            None
+        } else if totals.midnights == numbers.seen.count
+            && (totals.midnights >= FEW_VALUES
+                || names::is_date(self.name)
+                || names::may_be_date(self.name))
+        {
+            self.say("read milliseconds since 1970 as dates");
+            Some(Storage::DayNumbers(DayNumbers::Milliseconds, mark))
+        } else if !names::is_date(self.name) {
+            if names::may_be_date(self.name) && totals.serial_days == numbers.seen.count {
+                let text =
+                    "kept as numbers. If they are a spreadsheet's dates, put `date` in the heading";
+                self.remarks.doubt(self.name, &Seen { count: 1, ..numbers.seen.clone() }, text);
+            }
             None
         } else if totals.compact_dates == numbers.seen.count {
             self.say("read numbers such as 20240131 as dates");

@@ -40,6 +40,8 @@ pub(in crate::files) enum DayNumbers {
     Serial { with_time: bool },
     /// Such as 20240131.
     Compact,
+    /// Midnights in milliseconds since 1970, as pandas writes dates to JSON.
+    Milliseconds,
 }
 
 #[derive(Clone, Copy)]
@@ -82,6 +84,9 @@ impl Storage {
             Self::DayNumbers(DayNumbers::Compact, mark) => (number(mark))
                 .and_then(|it| compact_date(it.whole()?))
                 .map(|date| iso(date.to_datetime(Time::midnight()), false, texts)),
+            Self::DayNumbers(DayNumbers::Milliseconds, mark) => (number(mark))
+                .and_then(|it| midnight(it.whole()?))
+                .map(|moment| iso(moment, false, texts)),
             Self::DayNumbers(DayNumbers::Serial { with_time }, mark) => number(mark).map(|days| {
                 let since = SignedDuration::from_secs((days.real() * 86_400.0).round() as i64);
                 iso(SERIAL_EPOCH.saturating_add(since), with_time, texts)
@@ -93,6 +98,11 @@ impl Storage {
             }
             match cell.origin {
                 Origin::Text => texts.push_str(cell.text),
+                // Nobody types a no-break space into a question.
+                Origin::Loose if !cell.text.is_ascii() => {
+                    let spaced = |c| if c == '\u{a0}' { ' ' } else { c };
+                    texts.extend(values::composed(cell.text).chars().map(spaced));
+                }
                 _ => texts.push_str(&values::composed(cell.text)),
             }
             Stored::Text { bytes: texts.len() - start }
@@ -116,6 +126,11 @@ fn iso(value: DateTime, with_time: bool, texts: &mut String) -> Stored {
     let start = texts.len();
     values::write_iso(value, with_time, texts);
     Stored::Text { bytes: texts.len() - start }
+}
+
+pub(super) fn midnight(milliseconds: i64) -> Option<DateTime> {
+    let since = Some(milliseconds).filter(|it| *it != 0 && it % 86_400_000 == 0)?;
+    values::UNIX_EPOCH.checked_add(SignedDuration::from_millis(since)).ok()
 }
 
 pub(super) fn compact_date(number: i64) -> Option<Date> {

@@ -48,6 +48,7 @@ pub(super) struct Numbers {
     pub has_brackets: bool,
     /// With a decimal point, and with a decimal comma.
     readings: [Totals; 2],
+    terms: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,9 +57,10 @@ pub(super) struct Totals {
     pub has_fractions: bool,
     /// Even if only `.0`.
     pub has_decimals: bool,
-    /// How many could be a spreadsheet's day number, and how many a date such as 20240131.
+    /// How many could be each kind of `DayNumbers`.
     pub serial_days: u64,
     pub compact_dates: u64,
+    pub midnights: u64,
 }
 
 #[derive(Default)]
@@ -116,6 +118,11 @@ impl Survey {
         self.numbers.readings.map(|it| it.sum)
     }
 
+    /// How many of its numbers are not zero.
+    pub fn terms(&self) -> u64 {
+        self.numbers.terms
+    }
+
     pub(super) fn value_count(&self) -> u64 {
         self.numbers.seen.count + self.dates.seen.count + self.booleans.count + self.labels.count
     }
@@ -144,6 +151,7 @@ impl Numbers {
         if number.is_code {
             self.codes.add(text, place);
         }
+        self.terms += u64::from(number.value(Mark::Point).digits != 0);
         self.has_magnitudes |= number.has_magnitude;
         self.has_brackets |= number.has_brackets;
 
@@ -174,6 +182,7 @@ impl Totals {
         self.has_decimals |= exponent < 0;
         self.serial_days += u64::from(storage::SERIAL_DAYS.contains(&real));
         self.compact_dates += u64::from(whole.and_then(storage::compact_date).is_some());
+        self.midnights += u64::from(whole.and_then(storage::midnight).is_some());
     }
 }
 

@@ -3,8 +3,9 @@
 
 use std::collections::VecDeque;
 
+use super::odd_rows::OddRows;
 use super::summary::{self, Label};
-use crate::files::draft::{Draft, Job, Seen, Unit};
+use crate::files::draft::{Draft, Job, Unit};
 use crate::files::error::Outcome;
 use crate::files::infer::Survey;
 use crate::files::row::Row;
@@ -34,17 +35,6 @@ struct Kept {
     place: u64,
     filled: usize,
     follows_blank: bool,
-}
-
-#[derive(Default)]
-struct OddRows {
-    totals: Seen,
-    unproved_totals: Seen,
-    kept_totals: Seen,
-    notes: Seen,
-    headers: Seen,
-    short: Seen,
-    long: Seen,
 }
 
 #[derive(PartialEq, Eq)]
@@ -90,6 +80,8 @@ impl Body {
         }
         let filled = row.filled_count();
         let is_suspect = filled * 2 <= self.width
+            || filled < self.last.filled
+            || row.follows_blank && !self.last.follows_blank
             || row.cell(self.first_column).text.is_empty()
             || summary::label(row).is_some()
             || summary::starts_like_a_note(row.first_text());
@@ -143,14 +135,15 @@ impl Body {
         if filled == 1 && self.width > 1 && row.cell(0).text.starts_with("# ") {
             return Verdict::Note;
         }
-        let Some((_, label @ (Label::Total | Label::WithTotal))) = summary::label(row) else {
+        if self.odd.kept_totals.any()
+            || summary::label(row).is_none_or(|it| it.1 == Label::Statistic)
+        {
             return Verdict::Data;
-        };
+        }
         let is_narrower = filled < self.last.filled;
         let is_proved = [&self.subtotalled[..], &[]].into_iter().any(|earlier| {
             let sums = summary::sums(row, &self.draft.surveys, earlier);
-            let is_all_sums =
-                sums.matching + 1 == filled && (label == Label::Total || self.draft.rows > 1);
+            let is_all_sums = sums.matching + 1 == filled && self.draft.rows > 1;
             sums.matching > 0 && (is_narrower || is_all_sums)
         });
         if is_proved { Verdict::Total } else { Verdict::Data }
@@ -172,7 +165,11 @@ impl Body {
                     return Verdict::Note;
                 }
                 Label::Statistic => {}
-                _ if sums.matching > 0 && self.draft.rows > 1 => return Verdict::Total,
+                _ if sums.matching > 0
+                    && (self.draft.rows > 1 || is_bare && label == Label::Total) =>
+                {
+                    return Verdict::Total;
+                }
                 _ if stands_out && sums.numbers == 0 => return Verdict::Note,
                 _ if stands_out || is_bare && label == Label::Total => {
                     return Verdict::UnprovedTotal;
@@ -181,7 +178,12 @@ impl Body {
             }
         }
         let lacks_first = first > self.first_column && !self.has_first_gaps;
-        if lacks_first && sums.matching > 0 && sums.numbers == filled && self.draft.rows > 1 {
+        let has_unknown_label =
+            values::is_label(cell) && (is_narrower || is_footer) && sums.numbers + 1 == filled;
+        if sums.telling > 0
+            && (lacks_first && sums.numbers == filled
+                || has_unknown_label && sums.matching == sums.numbers)
+        {
             return Verdict::Total;
         }
         let is_lone = filled == 1 && self.width > 1;
@@ -189,7 +191,7 @@ impl Body {
         let is_note = values::is_label(cell)
             && (summary::starts_like_a_note(cell.text) && (is_narrower || is_footer)
                 || self.is_typed(first) && (is_lone || is_footer && is_narrower)
-                || is_unusual && (is_footer || summary::is_sentence(cell.text)));
+                || is_unusual && (is_footer || summary::is_remark(cell.text, self.width)));
         if is_note { Verdict::Note } else { Verdict::Data }
     }
 
@@ -227,30 +229,5 @@ impl Body {
         let follows_blank = row.follows_blank && self.draft.rows > 0;
         self.last = Kept { place: row.place, filled: row.filled_count(), follows_blank };
         self.draft.add(job, row)
-    }
-}
-
-impl OddRows {
-    fn report(&self, draft: &mut Draft, is_cut: bool) {
-        let tell = |list: &mut Vec<String>, rows: &Seen, what: &str, rest: &str| {
-            list.extend(rows.any().then(|| format!("{what} ({}){rest}", rows.cite(draft.unit))));
-        };
-        let (lines, doubts) = (&mut draft.notes.lines, &mut draft.notes.doubts);
-        tell(lines, &self.totals, "dropped totals", "");
-        tell(lines, &self.notes, "dropped notes", "");
-        tell(lines, &self.headers, "dropped the header where it repeats", "");
-        let rest = ", though the rows do not add up to it. If it is data, give it another label";
-        tell(doubts, &self.unproved_totals, "dropped what looks like a total", rest);
-        let rest = ". A sum counts twice unless it leaves them out";
-        tell(doubts, &self.kept_totals, "kept rows that may be totals", rest);
-        let rest = ". They are in extra columns. Quote values that hold the separator, or pass \
-            --separator";
-        tell(doubts, &self.long, "has more fields than headings", rest);
-        if is_cut {
-            let rest = ", so the file may be truncated. Save or download it again";
-            tell(doubts, &self.short, "ends in the middle of a row", rest);
-        } else {
-            tell(lines, &self.short, "filled short rows with NULL", "");
-        }
     }
 }

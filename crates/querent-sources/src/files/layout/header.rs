@@ -156,7 +156,7 @@ impl Head<'_> {
             return own.filled == 1 && !self.names_a_lone_column(at, header)
                 || names.contrasts
                 || is_remark
-                || is_set_apart && own.filled * 2 <= names.filled;
+                || is_set_apart && own.filled <= (names.filled / 2).max(2);
         }
         let is_pair = own.filled <= 2 && is_set_apart;
         names.contrasts && (is_remark || is_pair || at + 1 == header && self.fills_gaps_of(at))
@@ -205,7 +205,7 @@ impl Head<'_> {
                 && (is_typed || cell.text.starts_with(['(', '[']) || cell.text == "-")
         };
         shape.contrasts
-            && shape.beneath.len() > 1
+            && self.rows[at].filled().any(|(column, _)| column > 0)
             && !self.rows[at].follows_blank
             && !self.shapes[above].agrees
             && !self.rows[above].first_text().starts_with("# ")

@@ -5,6 +5,9 @@ use std::collections::HashMap;
 use super::header::Header;
 use crate::files::row::Row;
 
+/// A longer one is a survey's question, and is left off the names that are distinct without it.
+const LONGEST_GROUP: usize = 60;
+
 /// Groups join the names only when those do not tell the columns apart: then `Sales` above `Q1` is
 /// `Sales Q1`, and a question above its one `Response` is the question.
 pub(super) fn of(rows: &[Row], header: &Header) -> Vec<String> {
@@ -32,7 +35,10 @@ pub(super) fn of(rows: &[Row], header: &Header) -> Vec<String> {
             own.to_owned()
         } else if stands_alone && uses[name] > 1 {
             own.to_owned()
-        } else if needs_groups && !group.is_empty() {
+        } else if needs_groups
+            && !group.is_empty()
+            && (group.len() <= LONGEST_GROUP || uses[name] > 1)
+        {
             format!("{group} {name}")
         } else {
             name.to_owned()

@@ -3,6 +3,7 @@
 mod body;
 mod header;
 mod headings;
+mod odd_rows;
 mod summary;
 
 use querent_sql::words;
@@ -47,7 +48,7 @@ impl Grid {
     }
 
     pub fn push(&mut self, job: &mut Job, row: &mut Row) -> Outcome {
-        if row.filled_count() == 0 {
+        if row.filled_count() == 0 || is_rule(row) {
             self.blank_rows += 1;
             return Ok(());
         }
@@ -133,4 +134,10 @@ impl Grid {
         }
         Ok(())
     }
+}
+
+/// A line of dashes, such as database shells print beneath their header.
+fn is_rule(row: &Row) -> bool {
+    row.filled().all(|(_, cell)| cell.text.bytes().all(|it| matches!(it, b'-' | b'=')))
+        && row.filled().any(|(_, cell)| cell.text.len() > 3)
 }

@@ -17,6 +17,7 @@ const NOTE_STARTS: [&str; 14] = [
     "end of ", "copyright", "©", "* ", "# ", "```",
 ];
 const LONGEST_LABEL: usize = 60;
+const TELLING_TERMS: u64 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Label {
@@ -32,6 +33,8 @@ pub(super) enum Label {
 pub(super) struct Sums {
     pub numbers: usize,
     pub matching: usize,
+    /// Those of them that add up enough terms to be no chance.
+    pub telling: usize,
 }
 
 /// With its column, which is one of the first two that hold anything.
@@ -58,7 +61,7 @@ fn label_of(text: &str) -> Option<Label> {
 
 /// `earlier` holds the sums of the rows that do not count.
 pub(super) fn sums(row: &Row, surveys: &[Survey], earlier: &[[f64; 2]]) -> Sums {
-    let mut sums = Sums { numbers: 0, matching: 0 };
+    let mut sums = Sums { numbers: 0, matching: 0, telling: 0 };
     for (column, cell) in row.filled() {
         let Some(number) = values::number(cell) else { continue };
         let all = surveys.get(column).map_or([0.0; 2], Survey::sums);
@@ -69,7 +72,11 @@ pub(super) fn sums(row: &Row, surveys: &[Survey], earlier: &[[f64; 2]]) -> Sums 
             own != 0.0 && (own - sum).abs() <= 0.005 + sum.abs() * 1e-9
         };
         sums.numbers += 1;
-        sums.matching += usize::from(matches(Mark::Point) || matches(Mark::Comma));
+        if matches(Mark::Point) || matches(Mark::Comma) {
+            sums.matching += 1;
+            sums.telling +=
+                usize::from(surveys.get(column).is_some_and(|it| it.terms() >= TELLING_TERMS));
+        }
     }
     sums
 }
@@ -82,6 +89,9 @@ pub(super) fn starts_like_a_note(text: &str) -> bool {
         .any(|start| text.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start)))
 }
 
-pub(super) fn is_sentence(text: &str) -> bool {
-    text.split(' ').count() >= 5 || text.contains(": ") || text.ends_with(" rows)")
+/// For text that is alone in its row. The wider the table, the less likely that row is data.
+pub(super) fn is_remark(text: &str, table_width: usize) -> bool {
+    text.split(' ').count() >= if table_width >= 4 { 2 } else { 4 }
+        || text.contains(": ")
+        || text.ends_with(" rows)")
 }

@@ -1,10 +1,11 @@
 //! Tells a text file's encoding. All of it is looked at, since its only accent may come last.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::files::draft::Job;
 use crate::files::error::{Fault, Outcome};
@@ -12,6 +13,8 @@ use crate::files::error::{Fault, Outcome};
 const CHUNK_BYTES: usize = 256 << 10;
 /// Of lines that are not ASCII.
 const SAMPLE_BYTES: usize = 64 << 10;
+/// So few distinct bytes beyond ASCII do not tell one alphabet from another.
+const FEW_BYTES: usize = 4;
 
 pub(super) fn detect(job: &Job, file: &File) -> Outcome<&'static Encoding> {
     let mut reader = BufReader::with_capacity(CHUNK_BYTES, file);
@@ -23,7 +26,7 @@ pub(super) fn detect(job: &Job, file: &File) -> Outcome<&'static Encoding> {
     if let Some(encoding) = marked.or(job.options.known_encoding()).or_else(|| bare_utf_16(start)) {
         return Ok(encoding);
     }
-    let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=26);
+    let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=25);
     if start.iter().filter(is_control).count() * 20 > start.len() && job.options.separator.is_none()
     {
         return Err(Fault::input("it is not text. Check its extension, or pass --encoding"));
@@ -61,7 +64,22 @@ pub(super) fn detect(job: &Job, file: &File) -> Outcome<&'static Encoding> {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample, false);
-    Ok(detector.guess(None, Utf8Detection::Deny))
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    Ok(if could_be_western(&sample, guess) { WINDOWS_1252 } else { guess })
+}
+
+/// On thin evidence the detector reads `£5` as `Ł5`, and the commonest encoding is the better bet.
+fn could_be_western(sample: &[u8], guess: &'static Encoding) -> bool {
+    let distinct: BTreeSet<&u8> = sample.iter().filter(|it| !it.is_ascii()).collect();
+    let longest_run = sample.split(u8::is_ascii).map(<[u8]>::len).max().unwrap_or(0);
+    // Polish `ł` would be `³`, in the middle of a word.
+    let has_sign_in_word = sample.windows(2).any(|it| {
+        matches!(it[0], 0xa2..=0xaa | 0xac..=0xaf | 0xb1..=0xb3 | 0xb6..=0xbe)
+            && matches!(it[1], b'a'..=b'z' | 0xe0..)
+    });
+    distinct.len() <= FEW_BYTES
+        && longest_run <= if guess.is_single_byte() { 2 } else { 1 }
+        && !has_sign_in_word
 }
 
 /// Reads on to the next line end, or far enough that one cut character does not matter.

@@ -2,19 +2,24 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{Array, ArrayRef, StructArray};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_schema::{ArrowError, DataType, Fields, TimeUnit};
-use jiff::Timestamp;
-use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use arrow_schema::{ArrowError, DataType, Field, Fields, Schema, TimeUnit};
+use jiff::SignedDuration;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use parquet::basic::Type;
 
 use super::Contents;
 use crate::files::draft::{Draft, Job, Unit};
 use crate::files::error::{Fault, Outcome};
 use crate::files::row::{Origin, Row};
+use crate::files::values::UNIX_EPOCH;
 
 const BATCH_ROWS: usize = 2048;
 
@@ -39,10 +44,9 @@ enum Kind<'a> {
 
 pub(super) fn read(job: &mut Job, path: &Path) -> Outcome<Contents> {
     let file = File::open(path).map_err(Fault::unreadable)?;
-    // Parquet's own types are few. Arrow's would add dictionaries, views and wide offsets.
-    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-    let builder = ParquetRecordBatchReaderBuilder::try_new_with_options(file, options);
-    let builder = builder.map_err(Fault::damaged)?.with_batch_size(BATCH_ROWS);
+    let metadata = metadata(&file).map_err(Fault::damaged)?;
+    let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata)
+        .with_batch_size(BATCH_ROWS);
     let mut draft = Draft::new(job, Unit::Row, headings(builder.schema().fields()));
     let (mut row, mut text) = (Row::default(), String::new());
     for batch in builder.build().map_err(Fault::damaged)? {
@@ -56,6 +60,28 @@ pub(super) fn read(job: &mut Job, path: &Path) -> Outcome<Contents> {
         }
     }
     Ok(Contents { drafts: vec![draft], ..Contents::default() })
+}
+
+fn metadata(file: &File) -> parquet::errors::Result<ArrowReaderMetadata> {
+    // Parquet's own types are few. Arrow's would add dictionaries, views and wide offsets.
+    let options = || ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    let found = ArrowReaderMetadata::load(file, options())?;
+    // Spark's timestamps would be read as nanoseconds, in which the year 9999 wraps around.
+    let stored = found.parquet_schema().root_schema().get_fields();
+    let is_spark =
+        stored.iter().map(|it| it.is_primitive() && it.get_physical_type() == Type::INT96);
+    let fields =
+        found.schema().fields().iter().zip(is_spark).map(|(field, is_spark)| match is_spark {
+            true => {
+                Field::clone(field).with_data_type(DataType::Timestamp(TimeUnit::Microsecond, None))
+            }
+            false => Field::clone(field),
+        });
+    let schema = Arc::new(Schema::new(fields.collect::<Fields>()));
+    if schema.fields() == found.schema().fields() {
+        return Ok(found);
+    }
+    ArrowReaderMetadata::try_new(found.metadata().clone(), options().with_schema(schema))
 }
 
 fn headings(fields: &Fields) -> Vec<String> {
@@ -143,12 +169,12 @@ impl<'a> Writer<'a> {
             }
             Kind::Timestamp { ticks, nanoseconds_each } => {
                 let ticks = ticks.as_primitive::<Int64Type>().value(at);
-                text.push_str(&match Timestamp::from_nanosecond(
-                    i128::from(ticks) * nanoseconds_each,
-                ) {
-                    Ok(moment) => moment.to_string(),
-                    Err(_) => format!("{ticks} ticks"),
-                });
+                let since =
+                    SignedDuration::try_from_nanos_i128(i128::from(ticks) * nanoseconds_each);
+                let moment = since.and_then(|it| UNIX_EPOCH.checked_add(it).ok());
+                text.push_str(
+                    &moment.map_or_else(|| format!("{ticks} ticks"), |it| it.to_string()),
+                );
             }
             // Older writers do not mark their strings.
             Kind::Binary => {

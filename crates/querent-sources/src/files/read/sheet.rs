@@ -48,7 +48,7 @@ impl Sheet {
             Data::Float(real) if real.fract() == 0.0 && real.abs() < 1e18 => {
                 write!(text, "{real:0width$}")
             }
-            Data::Float(real) => write!(text, "{real:?}"),
+            Data::Float(real) => write!(text, "{:?}", without_noise(*real)),
             Data::String(own) | Data::DateTimeIso(own) => text.write_str(row::trimmed(own)),
             Data::DurationIso(own) => match own.parse::<jiff::SignedDuration>() {
                 Ok(duration) => write_duration(text, duration.as_secs_f64()),
@@ -143,6 +143,12 @@ impl Sheet {
         self.cells.sort_by_key(|it| it.at);
         Ok((texts, numbers))
     }
+}
+
+/// A formula leaves 3.3000000000000003 where the sheet shows 3.3, and a question asks for that.
+fn without_noise(real: f64) -> f64 {
+    let shown = format!("{real:.14e}");
+    if shown.contains("0000e") { shown.parse().unwrap_or(real) } else { real }
 }
 
 fn write_moment(text: &mut String, moment: &ExcelDateTime) -> std::fmt::Result {

@@ -6,6 +6,7 @@ use jiff::civil::{Date, DateTime, Time};
 use super::months;
 use crate::files::DateOrder;
 
+pub(in crate::files) const UNIX_EPOCH: DateTime = jiff::civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 /// A year of two digits is in this century if it is lower, as in Excel.
 const PIVOT_YEAR: i16 = 50;
 const LONGEST_BYTES: usize = 64;
@@ -60,22 +61,8 @@ pub(super) fn parse(text: &str) -> Option<Moment> {
         return None;
     }
     let mut scanner = Scanner(text);
-    if !months::is_weekday(scanner.word()) {
-        scanner.0 = text;
-    } else {
-        scanner.gap();
-    }
-    let (first, gap) = (scanner.part()?, scanner.gap());
-    let (second, second_gap) = (scanner.part()?, scanner.gap());
-    let third = scanner.part()?;
-    let gap = if (gap, second_gap) == ("年", "月") && scanner.take("日") {
-        "-"
-    } else if gap == second_gap {
-        gap.trim_end()
-    } else {
-        ""
-    };
-    let (day, has_short_year) = day([first, second, third], gap)?;
+    let (day, has_short_year) =
+        scanner.iso_day().map(|it| (it, false)).or_else(|| scanner.day())?;
     let (mut time, mut offset_minutes) = (Time::midnight(), 0);
     if !scanner.0.is_empty() {
         [" at ", ", ", "T", " ", ":"].into_iter().find(|it| scanner.take(it))?;
@@ -124,6 +111,35 @@ fn day(parts: [Part; 3], gap: &str) -> Option<(Day, bool)> {
 }
 
 impl<'a> Scanner<'a> {
+    /// The commonest spelling, quickly. It takes nothing when it fails.
+    fn iso_day(&mut self) -> Option<Day> {
+        let [a, b, c, d, b'-', e, f, b'-', g, h, ..] = *self.0.as_bytes() else { return None };
+        let pair = |tens: u8, ones: u8| {
+            let are_digits = tens.is_ascii_digit() && ones.is_ascii_digit();
+            are_digits.then(|| ((tens - b'0') * 10 + (ones - b'0')) as i8)
+        };
+        let year = i16::from(pair(a, b)?) * 100 + i16::from(pair(c, d)?);
+        let date = Date::new(year, pair(e, f)?, pair(g, h)?).ok()?;
+        self.0 = &self.0[10..];
+        Some(Day::Certain(date))
+    }
+
+    fn day(&mut self) -> Option<(Day, bool)> {
+        let start = self.0;
+        if months::is_weekday(self.word()) {
+            self.gap();
+        } else {
+            self.0 = start;
+        }
+        let (first, gap) = (self.part()?, self.gap());
+        let (second, second_gap) = (self.part()?, self.gap());
+        let parts = [first, second, self.part()?];
+        match (gap, second_gap) {
+            ("年", "月") if self.take("日") => day(parts, "-"),
+            _ => day(parts, if gap == second_gap { gap.trim_end() } else { "" }),
+        }
+    }
+
     fn take(&mut self, start: &str) -> bool {
         let has_it = self.0.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
         self.0 = &self.0[if has_it { start.len() } else { 0 }..];

@@ -58,6 +58,6 @@ impl Decimal {
         // Some print more digits than the shortest form has, as `%.18e` does.
         let places = digits.len().saturating_sub(1);
         has_digits(format!("{real:e}"))
-            || self.exponent <= -8 && has_digits(format!("{real:.places$e}"))
+            || self.exponent <= -3 && has_digits(format!("{real:.places$e}"))
     }
 }

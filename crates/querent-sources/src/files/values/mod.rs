@@ -12,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::row::{self, Cell, Origin};
 
-pub(super) use date::{Day, Moment, write_iso};
+pub(super) use date::{Day, Moment, UNIX_EPOCH, write_iso};
 pub(super) use decimal::Decimal;
 pub(super) use marker::{is_marker, is_marker_among_text};
 pub(super) use number::{Mark, Marks, Number};

@@ -80,6 +80,12 @@ impl Number<'_> {
 /// `is_native` when the file stores it as a number, so that its point is no evidence and no doubt.
 pub(super) fn parse(text: &str, is_native: bool) -> Option<Number<'_>> {
     let bytes = text.as_bytes();
+    // Most numbers are plain integers.
+    if (1..=18).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit) {
+        let digits = bytes.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')).into();
+        let is_code = bytes[0] == b'0' && bytes.len() > 1;
+        return Some(Number { is_code, ..Number::new(Decimal { digits, exponent: 0 }) });
+    }
     let Some(mut start) = bytes.iter().position(u8::is_ascii_digit) else {
         return without_digits(text);
     };

@@ -16,7 +16,7 @@ async fn quotes_and_line_ends_are_read_as_their_writers_meant() {
         ("a,b\nx,\"\"\ny,\n", r#"[["x",""],["y",null]]"#),
         ("a,b\nx,\"\"\ny,7\n", r#"[["x",""],["y","7"]]"#),
         ("\"a\",\"b\"\n\"x\",\"\"\n\"y\",\"z\"\n", r#"[["x",null],["y","z"]]"#),
-        ("a,b\nZoe\u{308},x\0\0\n", r#"[["Zoë","x"]]"#),
+        ("a,b\nZoe\u{308},x\u{a0}y\0\0\n", r#"[["Zoë","x y"]]"#),
     ];
     let cases = cases.map(|(content, rows)| (content, format!("t(a TEXT, b TEXT) {rows}")));
     check_tables("t.csv", &cases.each_ref().map(|(content, it)| (*content, it.as_str()))).await;
@@ -50,6 +50,8 @@ async fn encodings_are_recognised() {
     for (encoding, text) in [
         (encoding_rs::WINDOWS_1252, "Zoë Müller"),
         (encoding_rs::WINDOWS_1252, "only £5"),
+        (encoding_rs::WINDOWS_1252, "São João at 30 °C"),
+        (encoding_rs::WINDOWS_1250, "Wałęsa"),
         (encoding_rs::WINDOWS_1252, "José’s café"),
         (encoding_rs::WINDOWS_1250, "Příliš žluťoučký kůň"),
         (encoding_rs::WINDOWS_1251, "Нижний Новгород"),

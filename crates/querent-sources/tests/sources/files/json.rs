@@ -6,7 +6,7 @@ async fn every_usual_shape_gives_the_same_table() {
         r#"[{"id": 1, "name": "Zo\u00eb"}, {"name": "Bo", "id": 2}]"#,
         "{\"id\": 1, \"name\": \"Zoë\"}\r\n\r\n{\"id\": 2, \"name\": \"Bo\"}",
         "\u{feff}// people\n[{\"id\": \"1\", \"name\": \"Zoë\",}, {\"id\": 2.0, \"name\": \"Bo\"},]",
-        r#"{"meta": {"page": 1}, "data": {"people": [{"id": 1, "name": "Zoë"}, {"id": 2, "name": "Bo"}]}}"#,
+        r#"{"meta": {"pages": [{"n": 1}]}, "data": {"people": [{"id": 1, "name": "Zoë"}, {"id": 2, "name": "Bo"}]}}"#,
         r#"[["id", "name"], [1, "Zoë"], [2, "Bo"]]"#,
         r#"{"columns": ["id", "name"], "index": [0, 1], "data": [[1, "Zoë"], [2, "Bo"]]}"#,
         r#"{"id": [1, 2], "name": ["Zoë", "Bo"]}"#,
@@ -55,6 +55,8 @@ async fn a_bad_line_is_skipped_and_told() {
     let import = import("t.jsonl", "{\"a\": 1}\n{\"a\": 2, \"b\n{\"a\": 3}\n{\"a\": 4").await;
     assert_eq!(import.rows().await, "[[1],[3]]");
     import.doubts("in line 2 and 1 more");
+    let import = super::import("t.jsonl", "[INFO] started\n{\"a\": 1}\n").await;
+    assert_eq!(import.rows().await, "[[1]]");
 }
 
 #[tokio::test]

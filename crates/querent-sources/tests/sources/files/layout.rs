@@ -32,6 +32,7 @@ async fn totals_and_notes_beneath_the_data_are_dropped() {
         "Total,12,7.75\n",
         "\nGrand Total:,12,\n",
         ",12,7.75\n",
+        "Yhteensä,12,\n",
         "Total sales,12,2.58\nAverage,4,2.58\n",
         "Subtotal,12,7.75\nTotal,12,7.75\n\nSource: our books\n",
         "Total,,\n",
@@ -40,6 +41,7 @@ async fn totals_and_notes_beneath_the_data_are_dropped() {
         "Generated on 2024-05-01 by Ann\n",
         "\nPrepared by,Ann\n",
         "(3 rows)",
+        "Page 1 of 1\n",
     ];
     check_all_are_clean(&footers.map(|footer| format!("{SALES}{footer}"))).await;
     let import = csv(format!("{SALES}Total,12,7.75\n")).await;
@@ -57,6 +59,7 @@ async fn what_interrupts_the_data_is_dropped() {
         SALES.replace("cog", "item,units,price\ncog"),
         SALES.replace("cog", "Small total,5,3.75\ncog") + "Large total,7,4\nTotal,12,7.75\n",
         SALES.replace("nut", ",pcs,$\nnut"),
+        SALES.replace("nut", "----,-----,--\nnut"),
         SALES.replace("bolt", "# checked\nbolt"),
     ])
     .await;
@@ -84,6 +87,10 @@ async fn data_that_resembles_a_title_or_a_total_is_kept() {
         (
             "name,age\nAnn,old\nBo,1\nCy,2\n",
             r#"t(name TEXT, age TEXT) [["Ann","old"],["Bo","1"],["Cy","2"]]"#,
+        ),
+        (
+            "a,b,n\nv,v,0\nw,w,0\nx,x,1\ny,,1\n",
+            r#"t(a TEXT, b TEXT, n INTEGER) [["v","v",0],["w","w",0],["x","x",1],["y",null,1]]"#,
         ),
         ("a,b\nx,y\n\nz,w\n", r#"t(a TEXT, b TEXT) [["x","y"],["z","w"]]"#),
         (",name\n0,Ann\n1,Bo\n", r#"t(column_1 INTEGER, name TEXT) [[0,"Ann"],[1,"Bo"]]"#),

@@ -8,6 +8,10 @@ use arrow_array::{
 };
 use parquet::arrow::ArrowWriter;
 
+use parquet::data_type::{Int96, Int96Type};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+
 use super::import;
 
 pub(super) fn sample() -> Vec<u8> {
@@ -45,4 +49,20 @@ async fn columns_keep_their_types_and_values() {
     let second = r#"["1","",null,-0.05,null,2.0,0,"1970-01-01",null,"ff00",null,null]"#;
     assert_eq!(import.rows().await, format!("[{first},{second}]"));
     import.has_no_doubts();
+}
+
+#[tokio::test]
+async fn a_spark_timestamp_may_be_at_the_end_of_time() {
+    const LAST_JULIAN_DAY: u32 = 5_373_484;
+    let schema = parse_message_type("message m { required int96 until; }").unwrap();
+    let mut file =
+        SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    let value = Int96::from(vec![0, 0, LAST_JULIAN_DAY]);
+    column.typed::<Int96Type>().write_batch(&[value], None, None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    let import = import("t.parquet", file.into_inner().unwrap()).await;
+    assert_eq!(import.rows().await, r#"[["9999-12-31"]]"#);
 }

@@ -42,7 +42,7 @@ async fn numbers_are_read_however_they_are_written() {
             "1|NA|#N/A|n/a|NaN|null|None|-||#DIV/0!",
             "INTEGER 1,null,null,null,null,null,null,null,null,null",
         ),
-        ("1.5|inf", r#"REAL 1.5,"inf""#),
+        ("1.5|inf", r#"REAL 1.5,"Infinity""#),
         ("0.30000000000000004|1.000000000000000056e-01", "REAL 0.30000000000000004,0.1"),
         ("9223372036854775807|1", r#"INTEGER "9223372036854775807",1"#),
     ];
@@ -109,9 +109,11 @@ async fn dates_are_stored_in_one_spelling() {
         ("45322", r#"DATE "2024-01-31""#),
         ("45322.5", r#"DATETIME "2024-01-31 12:00:00""#),
         ("20240131", r#"DATE "2024-01-31""#),
+        ("1706659200000", r#"DATE "2024-01-31""#),
         ("2024", "INTEGER 2024"),
     ];
     check("order_date", &numbers).await;
+    csv(column("shipped", "45322|45323")).await.doubts("If they are a spreadsheet's dates");
 }
 
 #[tokio::test]

@@ -66,9 +66,9 @@ async fn cells_keep_their_types() {
     let bytes = sheet("n|rate|day|at|time|ok|code|sum\n1|1.234", |sheet| {
         let format = |code: &str| Format::new().set_num_format(code);
         let moment = |text: &str| ExcelDateTime::parse_from_str(text).unwrap();
-        sheet.write_with_format(1, 2, &moment("2024-01-31"), &format("dd/mm/yy")).unwrap();
-        sheet.write_with_format(1, 3, &moment("2024-01-31 23:59:59"), &format("d/m h:mm")).unwrap();
-        sheet.write_with_format(1, 4, &moment("08:30"), &format("h:mm")).unwrap();
+        sheet.write_with_format(1, 2, moment("2024-01-31"), &format("dd/mm/yy")).unwrap();
+        sheet.write_with_format(1, 3, moment("2024-01-31 23:59:59"), &format("d/m h:mm")).unwrap();
+        sheet.write_with_format(1, 4, moment("08:30"), &format("h:mm")).unwrap();
         sheet.write(1, 5, true).unwrap().write_with_format(1, 6, 1067, &format("00000")).unwrap();
         sheet.write_formula(1, 7, "=A2+1").unwrap().set_formula_result(1, 7, "2");
     });
@@ -79,6 +79,13 @@ async fn cells_keep_their_types() {
     let row = r#"[[1,1.234,"2024-01-31","2024-01-31 23:59:59","08:30:00",1,"01067",2]]"#;
     assert_eq!(import.rows().await, row);
     import.has_no_doubts();
+}
+
+#[tokio::test]
+async fn a_formula_loses_its_noise_and_a_measurement_nothing() {
+    let import =
+        import("t.xlsx", workbook(&[("A", "x\n3.3000000000000003\n0.12345678901234568")])).await;
+    assert_eq!(import.rows().await, "[[3.3],[0.12345678901234568]]");
 }
 
 #[tokio::test]
@@ -126,7 +133,9 @@ async fn tables_are_named_after_their_sheets_when_there_are_several() {
 
 #[tokio::test]
 async fn a_cell_in_the_far_corner_costs_nothing() {
-    let bytes = sheet("a|b\n1|2\n3|4", |sheet| drop(sheet.write(1_048_575, 16_383, "x").unwrap()));
+    let bytes = sheet("a|b\n1|2\n3|4", |sheet| {
+        sheet.write(1_048_575, 16_383, "x").unwrap();
+    });
     let import = import("t.xlsx", bytes).await;
     assert_eq!(import.rows().await, "[[1,2],[3,4]]");
     import.says("\"x\" in row 1,048,576");

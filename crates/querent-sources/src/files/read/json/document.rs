@@ -14,6 +14,8 @@ type Member<'a> = (Cow<'a, str>, &'a str);
 
 /// How far down arrays of records are looked for, as in `{"data": {"items": […]}}`.
 const DEEPEST_WRAPPER: usize = 3;
+/// Objects that describe the data, and may list its columns or pages.
+const DESCRIPTIONS: [&str; 3] = ["schema", "meta", "metadata"];
 
 pub(super) fn read(job: &mut Job, json: &str) -> Outcome<Contents> {
     let members = members_of(json);
@@ -49,7 +51,7 @@ pub(super) fn read(job: &mut Job, json: &str) -> Outcome<Contents> {
         let whole = [(Cow::from(""), json)];
         for (key, value) in if is_keyed { &members[..] } else { &whole } {
             if is_keyed {
-                records.set("key", key);
+                records.set_key(key);
             }
             checked(records.read_member("", &mut Cursor::new(value)))?;
             records.commit(job)?;
@@ -97,7 +99,7 @@ fn find_arrays<'a>(
         let found = arrays.len();
         if starts_with(value, b"{[") {
             arrays.push((key.clone(), value));
-        } else if depth < DEEPEST_WRAPPER {
+        } else if depth < DEEPEST_WRAPPER && !DESCRIPTIONS.contains(&key.as_ref()) {
             let mut inner = Vec::new();
             find_arrays(&members_of(value), depth + 1, arrays, &mut inner);
             others.extend(inner.into_iter().filter(|_| arrays.len() > found));

@@ -12,6 +12,8 @@ use crate::files::row::{Origin, Row};
 const STEP: char = '\0';
 /// The column of an item that is no object.
 const VALUE: &str = "value";
+/// The space, which the name loses, keeps it apart from a member that is called the same.
+const KEY: &str = " key";
 
 pub(super) struct Records {
     draft: Draft,
@@ -51,8 +53,8 @@ impl Records {
         self.row.clear();
         self.next_column = 0;
         let first = cursor.peek()?;
-        if first == b'[' && self.count == 0 {
-            self.grid = Some(Grid::new(Unit::Record));
+        if self.count == 0 {
+            self.grid = (first == b'[').then(|| Grid::new(Unit::Record));
         }
         match (first, self.grid.is_some()) {
             (b'[', true) => cursor.items(|it| self.read_cell(it, self.row.width())),
@@ -68,8 +70,9 @@ impl Records {
         self.flatten(cursor)
     }
 
-    pub fn set(&mut self, key: &str, text: &str) {
-        key.clone_into(&mut self.path);
+    /// Adds the key that the record is stored under.
+    pub fn set_key(&mut self, text: &str) {
+        KEY.clone_into(&mut self.path);
         let column = self.column();
         self.row.set(column, text, Origin::Exact);
     }
