@@ -1,4 +1,4 @@
-//! Settles what one value cannot: whether 01/02 is in January, and whether 1,234 is over a thousand.
+//! Settles what one value cannot: whether 01/02 is in January, or 1,234 over a thousand.
 //!
 //! A column's own values come first, since it can be read in no other way. Then comes the user's
 //! option, then the file's other columns, and last a guess, which is always a doubt.

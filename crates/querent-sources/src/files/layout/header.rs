@@ -1,7 +1,7 @@
 //! Finds the header among a table's first rows.
 //!
-//! The evidence is contrast: a label above a column of numbers or dates. The first row is the header
-//! unless something speaks against it, so a table of text alone never loses a row to a guess.
+//! The evidence is contrast: a label above a column of numbers or dates. The first row is the
+//! header unless something speaks against it, such as being alone in its row or set apart.
 
 use querent_sql::words;
 

@@ -122,7 +122,7 @@ impl Grid {
         }
         let mut body = Body::new(draft, header.names.map(|at| head[at].clone()));
         let mut rows = head[header.first_data..].iter();
-        // Whatever it looks like, the first row is this table's, so that every table makes progress.
+        // Whatever it looks like, the first row is this table's, so that the head shrinks.
         rows.next().map_or(Ok(()), |row| body.push(job, row))?;
         self.body = Some(body);
         rows.try_for_each(|row| self.accept(job, row))

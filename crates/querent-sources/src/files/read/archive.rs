@@ -30,7 +30,7 @@ pub(super) fn open_checked(job: &Job, path: &Path) -> Outcome<Archive> {
     if declared > MOST_BYTES.min(SMALL_BYTES.max(packed.saturating_mul(HIGHEST_RATIO))) {
         let (declared, packed) = (declared >> 20, packed.div_ceil(1 << 20));
         return Err(Fault::Input(format!(
-            "it unpacks from {packed} MB to {declared} MB, which is too large. Save its sheets as CSV"
+            "it unpacks from {packed} MB to {declared} MB, which is too large. Save it as CSV"
         )));
     }
     // The declared sizes may be lies, and only unpacking shows it.

@@ -35,8 +35,8 @@ pub(super) fn read(job: &mut Job, input: &Input) -> Outcome<Contents> {
             }
             Split::Unfinished if text.is_complete => {
                 return Err(Fault::Input(format!(
-                    "it ends inside a quote that opens in line {}, so it is truncated or that quote \
-                     is a stray. Download it again, or close the quote",
+                    "it ends inside a quote that opens in line {}, so it is truncated or that \
+                     quote is a stray. Download it again, or close the quote",
                     text.line
                 )));
             }

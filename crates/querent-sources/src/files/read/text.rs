@@ -74,7 +74,7 @@ impl Text {
         let name = encoding.name();
         if self.has_bad_bytes {
             notes.doubts.push(format!(
-                "some bytes are not {name}, and were read as \u{fffd}. Pass --encoding if it has another"
+                "some bytes are not {name}, and became \u{fffd}. Pass --encoding if it has another"
             ));
         } else if encoding == UTF_16LE || encoding == UTF_16BE {
             notes.lines.push(format!("read as {name}"));

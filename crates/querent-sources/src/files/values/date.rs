@@ -1,4 +1,4 @@
-//! Dates as people write them, with or without a time: `2024-01-31`, `1/31/24 3:05 PM`, `31 Jan 2024`.
+//! Dates and times as people write them: `2024-01-31`, `1/31/24 3:05 PM`, `31 Jan 2024`.
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time};

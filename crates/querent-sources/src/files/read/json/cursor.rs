@@ -1,7 +1,7 @@
 //! Walks through JSON text without building it.
 //!
-//! Unlike `serde_json` it keeps every digit of a number, and takes what other programs write: `NaN`,
-//! `Infinity`, comments and a comma at the end.
+//! Unlike `serde_json` it keeps every digit of a number, and takes what other programs write:
+//! `NaN`, `Infinity`, comments and a comma at the end.
 
 use std::borrow::Cow;
 
