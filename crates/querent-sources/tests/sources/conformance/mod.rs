@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use querent_sources::profile::{self, Plan};
-use querent_sources::{Limits, Source, SourceError};
+use querent_sources::{Limits, Source, SourceError, export};
 use querent_sql::Dialect;
 use querent_sql::catalog::{Catalog, Kind, Table};
 use querent_sql::guard::{Guard, ReadOnlyQuery};
@@ -27,7 +27,7 @@ macro_rules! suite {
             suite!(@cases $engine [$(#[$attribute])*] describes_its_tables describes_its_keys keeps_every_digit
                 keeps_text_and_dates takes_odd_names takes_keywords_as_names says_when_a_result_is_cut explains_a_faulty_query
                 stops_at_the_timeout stops_when_cancelled_or_dropped runs_queries_side_by_side
-                predicts_work is_profiled);
+                predicts_work exports_every_row is_profiled);
         })*
     };
     (@cases $engine:ident $attributes:tt $($case:ident)*) => { $(suite!(@case $engine $attributes $case);)* };
@@ -42,6 +42,7 @@ macro_rules! suite {
 
 suite! {
     sqlite: SQLITE,
+    files: FILES,
     duckdb: DUCKDB,
     postgres: POSTGRESQL,
     mysql: MYSQL,
@@ -273,6 +274,18 @@ impl Subject {
             return assert_eq!((endless, small), (None, None));
         }
         assert!(endless.unwrap() > 1e12 && small.unwrap() < 1e5, "{endless:?} {small:?}");
+    }
+
+    async fn exports_every_row(&self) {
+        let query = self.admit(
+            "SELECT a.n * 10 + b.n AS n FROM counter a, counter b WHERE b.n < 10 ORDER BY 1",
+        );
+        let (path, limits) = (self.folder.path().join("all.csv"), Limits::new(2, LONG));
+        let export = export::query(&*self.source, &query, limits, &path, |_| (), &self.never);
+        let (first, written) = export.await.unwrap();
+        assert_eq!((first.rows.len(), first.truncated, written.rows), (2, true, 30_000));
+        let text = std::fs::read_to_string(path).unwrap();
+        assert!(text.lines().skip(1).eq((0..30_000).map(|it| it.to_string())));
     }
 
     async fn is_profiled(&self) {
