@@ -47,7 +47,7 @@ pub(crate) async fn inspect(
                 true => match view.run_within(&probe, Limits::new(PROBE_ROWS, time)).await {
                     Ok(result) => Ok(result.rows),
                     Err(SourceError::Timeout(_)) => Err("--probe-seconds ran out".to_owned()),
-                    Err(SourceError::Query(message)) => Err(message),
+                    Err(error) if error.is_about_the_query() => Err(error.to_string()),
                     Err(error) => return Err(error.into()),
                 },
             };

@@ -35,6 +35,7 @@ pub use querent_models::hub::{HubConfig, format_size};
 pub use querent_models::library::Installed;
 pub use querent_sources::export::{FileFormat, Written, csv_text};
 pub use querent_sources::files::{DateOrder, ImportOptions};
+pub use querent_sources::server::without_password;
 pub use querent_sources::sqlite::library_version as sqlite_version;
 pub use querent_sources::{ResultColumn, Rows};
 pub use querent_sql::catalog::Kind;

@@ -33,10 +33,13 @@ impl View<'_> {
     pub async fn schema(&self) -> Result<Catalog, Error> {
         let whole = self.database.source.introspect(self.cancel).await?;
         if let Some(registration) = &self.database.registration {
-            let changes = registration.notice_changes(&whole).await?;
-            if let Some(line) = outline::announced(&registration.record.name, &changes) {
-                self.events.send(Event::Notice(line));
-            }
+            let noticed =
+                self.cancel.run_until_cancelled(registration.notice_changes(&whole)).await;
+            let line = match noticed.ok_or(Error::Cancelled)? {
+                Ok(changes) => outline::announced(&registration.record.name, &changes),
+                Err(error) => Some(format!("The schema was not recorded: {error}.")),
+            };
+            line.into_iter().for_each(|it| self.events.send(Event::Notice(it)));
         }
         let catalog = whole.keeping(|_, table| self.caller.tables.admit(table));
         if catalog.tables.is_empty() { Err(Error::NoTables) } else { Ok(catalog) }
@@ -46,7 +49,8 @@ impl View<'_> {
     pub async fn catalog(&self, focus: &str) -> Result<Arc<Catalog>, Error> {
         let source = &*self.database.source;
         let mut catalogs = self.database.catalogs.lock().await;
-        let version = source.version().await;
+        let version =
+            self.cancel.run_until_cancelled(source.version()).await.ok_or(Error::Cancelled)?;
         if let Some((_, catalog)) = catalogs.get(self.caller).filter(|(known, _)| *known == version)
         {
             return Ok(Arc::clone(catalog));
@@ -88,7 +92,7 @@ impl View<'_> {
         wanted: Option<usize>,
     ) -> Result<Option<Cost>, Error> {
         let Some(limit) = self.settings.max_cost else { return Ok(None) };
-        match self.database.source.estimate(query, wanted, self.cancel).await {
+        match self.in_time(self.database.source.estimate(query, wanted, self.cancel)).await {
             Ok(work) => {
                 Ok(work.filter(|it| *it > limit).map(|predicted| Cost { predicted, limit }))
             }
@@ -147,11 +151,20 @@ impl View<'_> {
 
     /// What the engine has against a query, found without running it.
     pub async fn rejection(&self, query: &ReadOnlyQuery) -> Result<Option<Finding>, Error> {
-        match self.database.source.compile(query, self.cancel).await {
+        match self.in_time(self.database.source.compile(query, self.cancel)).await {
             Ok(()) => Ok(None),
             Err(SourceError::Query(message)) => Ok(Some(Finding::error("invalid-query", message))),
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// Planning a query may take no longer than running it.
+    async fn in_time<T>(
+        &self,
+        work: impl Future<Output = Result<T, SourceError>>,
+    ) -> Result<T, SourceError> {
+        let time = self.settings.query_timeout;
+        tokio::time::timeout(time, work).await.map_err(|_| SourceError::Timeout(time))?
     }
 
     pub async fn run_within(

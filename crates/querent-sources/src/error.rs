@@ -18,6 +18,15 @@ pub enum SourceError {
         .0.as_secs_f64()
     )]
     Timeout(Duration),
+    #[error(
+        "another session has locked a table that the query needs. Let that finish, then try again"
+    )]
+    Blocked,
+    #[error(
+        "{address} could not be told to stop the query, which may run until its timeout. To end \
+         it now, run `KILL {session}` there"
+    )]
+    StillRunning { address: String, session: u32 },
     #[error("{0}:// is not a known kind of database. Use postgres, mysql, mssql or oracle")]
     UnsupportedScheme(String),
     #[error("the database URL is not valid: {0}")]
@@ -80,6 +89,6 @@ pub enum SourceError {
 impl SourceError {
     /// Whether the fault lies with one query, rather than with the database.
     pub fn is_about_the_query(&self) -> bool {
-        matches!(self, Self::Query(_) | Self::Timeout(_))
+        matches!(self, Self::Query(_) | Self::Timeout(_) | Self::Blocked)
     }
 }

@@ -14,6 +14,7 @@ pub mod mssql;
 pub mod mysql;
 mod open;
 pub mod oracle;
+mod panics;
 pub mod postgres;
 pub mod profile;
 mod schemas;

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use crate::SourceError;
+use crate::{SourceError, panics};
 
 /// Engines recurse on deep queries.
 const STACK_BYTES: usize = 8 << 20;
@@ -48,7 +48,7 @@ impl<C: 'static> Worker<C> {
         let job: Job<C> = Box::new(move |connection| {
             let _ = done.send(match stop.is_cancelled() {
                 true => Err(SourceError::Cancelled),
-                false => work(connection, stop),
+                false => panics::contained(|| work(connection, stop)).map_err(stopped).flatten(),
             });
         });
         self.jobs.send(job).map_err(stopped)?;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Args, Parser, Subcommand};
-use querent_agent::{Dialect, ModelChoice};
+use querent_agent::{Dialect, ModelChoice, without_password};
 
 use crate::options::Options;
 
@@ -21,7 +22,7 @@ pub struct Arguments {
 impl Arguments {
     /// A query that starts with a comment would pass for a flag, so a space goes before it.
     pub fn from_command_line() -> Self {
-        Self::parse_from(std::env::args_os().map(|argument| {
+        let parsed = Self::try_parse_from(std::env::args_os().map(|argument| {
             let is_comment = |text: &str| {
                 text.starts_with("--")
                     && text.contains('\n')
@@ -31,8 +32,21 @@ impl Arguments {
                 Some(query) => format!(" {query}").into(),
                 None => argument,
             }
-        }))
+        }));
+        parsed.unwrap_or_else(|error| without_passwords(error).exit())
     }
+}
+
+/// The parser quotes what it did not expect, which may be a URL that lacks its `--db`.
+fn without_passwords(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand]
+    {
+        if let Some(ContextValue::String(given)) = error.get(kind) {
+            let shown = without_password(given);
+            error.insert(kind, ContextValue::String(shown));
+        }
+    }
+    error
 }
 
 #[derive(Subcommand)]

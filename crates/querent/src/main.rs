@@ -33,11 +33,32 @@ fn main() -> ExitCode {
     outcome.unwrap_or_else(|(failure, format)| failure.report(format)).into()
 }
 
-/// The first Ctrl-C stops the work and tidies up. The second does not wait for that.
+/// The first signal stops the work and tidies up. A second Ctrl-C does not wait for that.
 async fn cancel_on_interrupt(cancel: CancellationToken) {
-    if tokio::signal::ctrl_c().await.is_ok() {
-        cancel.cancel();
-        let _ = tokio::signal::ctrl_c().await;
-        std::process::exit(Exit::Interrupted as i32);
+    tokio::select! {
+        Ok(()) = tokio::signal::ctrl_c() => {}
+        Ok(()) = told_to_end() => {}
+        else => return,
     }
+    cancel.cancel();
+    let _ = tokio::signal::ctrl_c().await;
+    std::process::exit(Exit::Interrupted as i32);
+}
+
+/// By `kill`, or by a terminal that closes. Under `nohup` no output goes to one, and the work goes on.
+#[cfg(unix)]
+async fn told_to_end() -> std::io::Result<()> {
+    use std::io::IsTerminal;
+    use tokio::signal::unix::{SignalKind, signal};
+    let hang_up = async { signal(SignalKind::hangup()).ok()?.recv().await };
+    let mut terminate = signal(SignalKind::terminate())?;
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        Some(()) = hang_up, if std::io::stderr().is_terminal() => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+async fn told_to_end() -> std::io::Result<()> {
+    std::future::pending().await
 }

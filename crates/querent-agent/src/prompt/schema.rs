@@ -54,6 +54,16 @@ fn create_table(catalog: &Catalog, place: usize, detail: Detail) -> String {
         }
         parts.push(words.join(" "));
     }
+    // Not for a table that only links two others, whose key says nothing new.
+    let is_reference = |column: &usize| {
+        catalog.parents_of(ColumnId { table: place, column: *column }).next().is_some()
+    };
+    if table.primary_key.len() > 1 && !table.primary_key.iter().all(is_reference) {
+        parts.push(format!(
+            "PRIMARY KEY ({})",
+            names(place, &mut table.primary_key.iter().copied())
+        ));
+    }
     for reference in references().filter(|it| it.columns.len() > 1) {
         parts.push(format!(
             "FOREIGN KEY ({}) {}",
@@ -87,7 +97,12 @@ fn type_name(catalog: &Catalog, id: ColumnId) -> Option<String> {
         Kind::Integer => "INT",
         Kind::Text if !column.choices.is_empty() => "ENUM",
         Kind::Text => "TEXT",
+        Kind::Timestamp if column.declared_type.ends_with(" with time zone") => "TIMESTAMPTZ",
         Kind::Timestamp if catalog.dialect == Dialect::Postgres => "TIMESTAMP",
+        // An array, a struct or a map, whose parts a query must know.
+        Kind::Unknown if catalog.dialect != Dialect::Sqlite => {
+            return Some(on_one_line(&column.declared_type));
+        }
         _ => column.declared_type.split('(').next()?.trim(),
     };
     (!name.is_empty()).then(|| name.to_uppercase())

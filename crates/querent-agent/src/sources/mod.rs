@@ -6,7 +6,7 @@ mod registration;
 use std::path::Path;
 
 use querent_sources::files::ImportOptions;
-use querent_sources::server::without_password;
+use querent_sources::server::{with_absolute_paths, without_password};
 use querent_sources::{demo, is_url, paths_in, profile};
 use querent_sql::catalog::Catalog;
 use querent_store::{Rotation, SourceChange, SourceDetails, SourceRecord, Store};
@@ -73,7 +73,11 @@ impl Sources {
         events: &Events,
         cancel: &CancellationToken,
     ) -> Result<Database, Error> {
-        match self.find(caller, name).await? {
+        match cancel
+            .run_until_cancelled(self.find(caller, name))
+            .await
+            .ok_or(Error::Cancelled)??
+        {
             Some(registration) => self.open_registered(registration, events, cancel).await,
             None if is_name(name) && !Path::new(name).exists() => {
                 Err(Error::NeitherSourceNorPath(name.to_owned()))
@@ -270,7 +274,7 @@ fn check_name(text: &str) -> Result<(), Error> {
 /// The location in a form that means the same from any folder.
 fn settled(location: &str) -> String {
     if is_url(location) || location == demo::NAME {
-        return location.trim().to_owned();
+        return with_absolute_paths(location.trim());
     }
     let absolute = |path| std::path::absolute(&path).unwrap_or(path).display().to_string();
     paths_in(location).into_iter().map(absolute).collect::<Vec<_>>().join("\n")

@@ -46,6 +46,10 @@ pub(super) async fn catalog(
         table.has_row_id = !table.is_view;
         let is_one_of_several = source.files.len() > 1;
         (table.database, table.schema) = match (is_one_of_several, schema) {
+            // Alone, such a schema's name would be ambiguous.
+            _ if source.files.iter().any(|it| it.name.eq_ignore_ascii_case(schema)) => {
+                (Some(file.to_owned()), Some(schema.to_owned()))
+            }
             (false, _) => (None, Some(schema.to_owned())),
             (true, "main") => (None, Some(file.to_owned())),
             (true, _) => (Some(file.to_owned()), Some(schema.to_owned())),

@@ -5,8 +5,10 @@ use serde_json::Value as Json;
 /// These try every pair of rows, and the plan does not always say how many that is.
 const PAIRWISE: [&str; 3] = ["CROSS_PRODUCT", "NESTED_LOOP_JOIN", "BLOCKWISE_NL_JOIN"];
 /// These pass rows on as they come, so a limit above them stops them early.
-const STREAMING: [&str; 6] =
-    ["PROJECTION", "SEQ_SCAN", "TABLE_SCAN", "RANGE", "GENERATE_SERIES", "CROSS_PRODUCT"];
+const STREAMING: [&str; 7] = [
+    "PROJECTION", "SEQ_SCAN", "TABLE_SCAN", "RANGE", "GENERATE_SERIES", "HASH_JOIN",
+    "CROSS_PRODUCT",
+];
 
 pub(super) fn work(json: &str, wanted: Option<usize>) -> Option<f64> {
     let plan: Json = serde_json::from_str(json).ok()?;
@@ -27,7 +29,10 @@ fn measure(operator: &Json, wanted: f64) -> Measure {
         _ => f64::INFINITY,
     };
     let children = operator["children"].as_array().into_iter().flatten();
-    let inputs: Vec<Measure> = children.map(|it| measure(it, wanted)).collect();
+    // A hash join streams its first input, once it has read all of the second.
+    let wanted_of = |at| if name == "HASH_JOIN" && at > 0 { f64::INFINITY } else { wanted };
+    let inputs: Vec<Measure> =
+        children.zip(0..).map(|(it, at)| measure(it, wanted_of(at))).collect();
     let stated =
         operator["extra_info"]["Estimated Cardinality"].as_str().and_then(|it| it.parse().ok());
     let taken_in = match PAIRWISE.contains(&name) {

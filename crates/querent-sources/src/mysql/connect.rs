@@ -20,6 +20,8 @@ const UNSAFE_MODES: [&str; 8] = [
 const LOST_CODES: [u16; 4] = [1053, 1152, 1927, 4031];
 /// A table or a column that the user may not read.
 const DENIED_CODES: [u16; 2] = [1142, 1143];
+const NO_SUCH_SESSION: u16 = 1094;
+const SERVER: &str = "CONCAT_WS(' ', @@hostname, @@port, @@server_id)";
 
 pub struct Connector {
     address: Address,
@@ -31,6 +33,8 @@ pub struct Connector {
 pub struct Session {
     pub connection: Conn,
     pub is_mariadb: bool,
+    /// Tells its server from the others behind a load balancer.
+    pub server: String,
 }
 
 impl Connector {
@@ -100,13 +104,21 @@ impl Connector {
     }
 
     /// Closing a socket leaves its query running, so a second connection ends the session.
-    pub async fn kill(&self, session: u32) {
+    /// Returns whether it did.
+    pub async fn kill(&self, session: u32, server: &str) -> bool {
         let kill = async {
-            let mut other = self.log_in().await?;
-            other.query_drop(format!("KILL {session}")).await?;
-            other.disconnect().await
+            let mut other = self.log_in().await.ok()?;
+            // On another server, the same number is someone else's session.
+            let reached: String = other.query_first(format!("SELECT {SERVER}")).await.ok()??;
+            (reached == server).then_some(())?;
+            let killed = other.query_drop(format!("KILL {session}")).await;
+            let _ = other.disconnect().await;
+            Some(
+                killed.is_ok()
+                    || matches!(killed, Err(Error::Server(it)) if it.code == NO_SUCH_SESSION),
+            )
         };
-        let _ = tokio::time::timeout(GRACE, kill).await;
+        tokio::time::timeout(GRACE, kill).await == Ok(Some(true))
     }
 
     /// For an error on an open connection.
@@ -133,20 +145,22 @@ impl fmt::Display for Connector {
 }
 
 async fn restrict(mut connection: Conn) -> Result<Session, Error> {
-    let found: Option<(String, String)> =
-        connection.query_first("SELECT @@version, @@sql_mode").await?;
-    let (version, modes) = found.unwrap_or_default();
+    let found: Option<(String, String, String)> =
+        connection.query_first(format!("SELECT @@version, @@sql_mode, {SERVER}")).await?;
+    let (version, modes, server) = found.unwrap_or_default();
     let modes: Vec<&str> = modes.split(',').filter(|it| !UNSAFE_MODES.contains(it)).collect();
-    // A read-only transaction alone still lets DROP and TRUNCATE through.
+    // GROUP_CONCAT would otherwise cut its text in silence. A read-only transaction alone
+    // still lets DROP and TRUNCATE through.
     let settings = format!(
-        "SET NAMES utf8mb4; SET SESSION sql_mode = '{}', net_write_timeout = 600; \
+        "SET NAMES utf8mb4; SET SESSION sql_mode = '{}', net_write_timeout = 600, \
+         group_concat_max_len = 1073741824; \
          SET SESSION TRANSACTION READ ONLY",
         modes.join(",")
     );
     for statement in settings.split("; ") {
         connection.query_drop(statement).await?;
     }
-    Ok(Session { connection, is_mariadb: version.contains("MariaDB") })
+    Ok(Session { connection, is_mariadb: version.contains("MariaDB"), server })
 }
 
 fn ssl_options(tls: &TlsSettings) -> Result<Option<SslOpts>, SourceError> {

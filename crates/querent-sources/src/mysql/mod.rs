@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 use crate::server::{Address, Task, pool, supervised};
 use crate::{Feed, Source, SourceError, listing};
 
-const WRITING_PRIVILEGES: [&str; 9] =
-    ["ALL PRIVILEGES", "INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "ALTER", "FILE", "SUPER"];
+const READING_PRIVILEGES: [&str; 6] =
+    ["USAGE", "SELECT", "SHOW VIEW", "SHOW DATABASES", "PROCESS", "REPLICATION CLIENT"];
 
 pub struct MysqlSource {
     pool: session::Pool,
@@ -69,7 +69,7 @@ impl Source for MysqlSource {
         query: &ReadOnlyQuery,
         cancel: &CancellationToken,
     ) -> Result<(), SourceError> {
-        let feed = Feed::new(listing::LIMITS);
+        let feed = Feed::new(listing::PLAN_LIMITS);
         self.perform(Task::Prepare, query.statement(), feed, cancel).await.map(drop)
     }
 
@@ -99,14 +99,26 @@ impl Source for MysqlSource {
 
     /// The lines of SHOW GRANTS may hold a password's hash, so only their parts are repeated.
     async fn write_powers(&self, cancel: &CancellationToken) -> Result<Vec<String>, SourceError> {
-        let power = |row: &Vec<Value>| {
-            let (granted, rest) =
-                row.first()?.text()?.strip_prefix("GRANT ")?.split_once(" ON ")?;
-            let granted = granted.split(", ").map(|it| it.split(" (").next().unwrap_or(it));
-            let writing: Vec<&str> = granted.filter(|it| WRITING_PRIVILEGES.contains(it)).collect();
-            let object = rest.split(" TO ").next()?;
-            (!writing.is_empty()).then(|| format!("has {} on {object}", writing.join(", ")))
-        };
-        Ok(self.list("SHOW GRANTS", cancel).await?.iter().filter_map(power).collect())
+        let grants = self.list("SHOW GRANTS", cancel).await?;
+        let grants = grants.iter().filter_map(|row| row.first()?.text()?.strip_prefix("GRANT "));
+        let active = self.list("SELECT CURRENT_ROLE()", cancel).await.unwrap_or_default();
+        let active = active.first().map(|row| row[0].to_string()).unwrap_or_default();
+        Ok(grants.filter_map(|grant| power(grant, &active)).collect())
     }
+}
+
+/// The grants of the active roles are listed with the user's own. Those of other roles are not.
+fn power(grant: &str, active_roles: &str) -> Option<String> {
+    let granted = grant.split(" TO ").next()?;
+    let Some((privileges, object)) = granted.split_once(" ON ") else {
+        let is_active = |role: &str| active_roles.contains(role.trim_matches('`'));
+        let idle = granted.split(',').find(|it| !is_active(it))?;
+        return Some(format!("may take the role {idle}, whose rights are not known"));
+    };
+    // Names of columns stand in brackets.
+    let outside = privileges.split(['(', ')']).step_by(2).flat_map(|it| it.split(','));
+    let writing =
+        outside.map(str::trim).filter(|it| !it.is_empty() && !READING_PRIVILEGES.contains(it));
+    let writing: Vec<&str> = writing.take(4).collect();
+    (!writing.is_empty()).then(|| format!("has {} on {object}", writing.join(", ")))
 }

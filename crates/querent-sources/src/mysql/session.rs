@@ -6,7 +6,7 @@
 use std::time::Instant;
 
 use deadpool::managed::{self, Metrics, Object, RecycleError, RecycleResult};
-use mysql_async::consts::ColumnType;
+use mysql_async::consts::{ColumnFlags, ColumnType};
 use mysql_async::prelude::Queryable;
 use mysql_async::{Column, Error};
 use querent_sql::Value;
@@ -14,7 +14,7 @@ use querent_sql::catalog::Kind;
 use tokio_util::sync::CancellationToken;
 
 use super::connect::{Connector, Session};
-use crate::server::{GRACE, Task, borrowed, within};
+use crate::server::{GRACE, Task, borrowed, lock_wait, within};
 use crate::{Feed, ResultColumn, SourceError, cell};
 
 pub(super) type Pool = managed::Pool<Connector>;
@@ -22,6 +22,7 @@ pub(super) type Pool = managed::Pool<Connector>;
 const BINARY_CHARACTER_SET: u16 = 63;
 /// MariaDB's, then MySQL's.
 const TIMEOUT_CODES: [u16; 2] = [1969, 3024];
+const LOCK_WAIT_CODE: u16 = 1205;
 
 impl managed::Manager for Connector {
     type Type = Session;
@@ -58,17 +59,24 @@ pub(super) async fn perform(
     let outcome = within(time, GRACE, stop, read(&mut session, task, sql, feed)).await;
 
     let is_running = matches!(outcome, Err(_) | Ok(Ok(Ending::Abandoned)));
-    if is_running {
-        pool.manager().kill(session.connection.id()).await;
-    }
+    let session_id = session.connection.id();
+    let is_stopped = !is_running || pool.manager().kill(session_id, &session.server).await;
     let mut rollback =
         async || tokio::time::timeout(GRACE, session.connection.query_drop("ROLLBACK")).await;
     if is_running || !matches!(rollback().await, Ok(Ok(()))) {
         drop(Object::take(session));
     }
+    // One that is only abandoned ends when it finds nobody reading.
+    if !is_stopped && matches!(outcome, Err(SourceError::Cancelled)) {
+        return Err(SourceError::StillRunning {
+            address: pool.manager().to_string(),
+            session: session_id,
+        });
+    }
     match outcome? {
         Ok(Ending::NotAQuery) => Err(SourceError::Query("it is not a query".to_owned())),
         Ok(_) => Ok(()),
+        Err(Error::Server(reply)) if reply.code == LOCK_WAIT_CODE => Err(SourceError::Blocked),
         // A sort that is stopped reports its own code.
         Err(Error::Server(reply))
             if TIMEOUT_CODES.contains(&reply.code) || started.elapsed() >= time =>
@@ -92,7 +100,11 @@ async fn read(
     };
     let most_rows = feed.most_rows().unwrap_or(usize::MAX);
     let connection = &mut session.connection;
-    connection.query_drop(format!("SET SESSION {timeout}, sql_select_limit = {most_rows}")).await?;
+    let limits = format!(
+        "lock_wait_timeout = {}, sql_select_limit = {most_rows}",
+        lock_wait(feed.time()).as_secs().max(1)
+    );
+    connection.query_drop(format!("SET SESSION {timeout}, {limits}")).await?;
     connection.query_drop("START TRANSACTION READ ONLY").await?;
     if task != Task::Inquire {
         let prepared = connection.prep(sql).await?;
@@ -128,7 +140,8 @@ async fn read(
 fn value(cell: mysql_async::Value, column: &Column, kind: Kind) -> Value {
     let mysql_async::Value::Bytes(bytes) = cell else { return Value::Null };
     match (column.column_type(), kind) {
-        (ColumnType::MYSQL_TYPE_BIT, _) => {
+        // MariaDB sends the bits of an expression as digits, and marks those so.
+        (ColumnType::MYSQL_TYPE_BIT, _) if !column.flags().contains(ColumnFlags::BINARY_FLAG) => {
             let number = bytes.iter().fold(0, |number, byte| number << 8 | u64::from(*byte));
             cell::from_text(kind, &number.to_string())
         }

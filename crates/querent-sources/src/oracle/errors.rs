@@ -1,7 +1,5 @@
 //! The driver's errors and panics, as causes that a user can act on.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use oracledb::{Error, ErrorKind};
 
 use crate::SourceError;
@@ -36,7 +34,7 @@ impl Fault {
 
 /// The driver panics on answers that it does not expect.
 pub(super) fn contained<T>(call: impl FnOnce() -> Result<T, Error>) -> Result<T, Fault> {
-    Ok(catch_unwind(AssertUnwindSafe(call)).map_err(|_| Fault::Panic)??)
+    Ok(crate::panics::contained(call).map_err(|_| Fault::Panic)??)
 }
 
 pub(super) fn at_login(address: &str, fault: Fault) -> SourceError {

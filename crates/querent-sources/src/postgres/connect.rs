@@ -1,7 +1,6 @@
 //! Connecting as libpq would: the URL, then the PG* variables, then the password file.
 
 use std::fmt;
-use std::path::Path;
 use std::time::Duration;
 
 use secrecy::ExposeSecret;
@@ -11,33 +10,23 @@ use tokio_postgres::error::{Severity, SqlState};
 use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::environment::{self, PORT, variable};
 use super::password_file;
 use crate::SourceError;
 use crate::server::{Address, GRACE, SslMode, TlsSettings, root_cause};
 
-const PORT: u16 = 5432;
-const SOCKET_FOLDERS: [&str; 2] = ["/var/run/postgresql", "/tmp"];
-const VARIABLES: [(&str, &str); 10] = [
-    ("sslmode", "PGSSLMODE"),
-    ("sslrootcert", "PGSSLROOTCERT"),
-    ("sslcert", "PGSSLCERT"),
-    ("sslkey", "PGSSLKEY"),
-    ("connect_timeout", "PGCONNECT_TIMEOUT"),
-    ("application_name", "PGAPPNAME"),
-    ("options", "PGOPTIONS"),
-    ("passfile", "PGPASSFILE"),
-    ("channel_binding", "PGCHANNELBINDING"),
-    ("target_session_attrs", "PGTARGETSESSIONATTRS"),
-];
 const PARAMETERS: &str = "host, port, sslmode, sslrootcert, sslcert, sslkey, connect_timeout, \
     application_name, options, passfile, channel_binding and target_session_attrs";
 
 #[derive(Clone)]
 pub struct Connector {
     address: Address,
-    config: Config,
+    /// One for each host, to be tried in turn.
+    configs: Vec<Config>,
     tls: MakeRustlsConnect,
     patience: Duration,
+    /// Set in each transaction, since a pooler may refuse it at the login.
+    pub(super) time_zone: Option<String>,
 }
 
 impl Connector {
@@ -49,39 +38,35 @@ impl Connector {
     }
 
     pub(crate) fn of(mut address: Address) -> Result<Self, SourceError> {
-        fill_from_environment(&mut address)?;
-        let timeout = address.take_connect_timeout()?;
+        environment::fill(&mut address)?;
+        let patience = address.take_connect_timeout()?;
         let tls = TlsSettings::take_from(&mut address)?;
-
-        let mut config = Config::new();
-        for (host, port) in &address.hosts {
-            config.host(host).port(port.unwrap_or(PORT));
-        }
-        let is_local = address.hosts.iter().all(|(host, _)| host.starts_with('/'));
-        config.ssl_mode(match tls.mode {
-            _ if is_local => config::SslMode::Disable,
-            SslMode::Disable => config::SslMode::Disable,
-            SslMode::Prefer => config::SslMode::Prefer,
-            _ => config::SslMode::Require,
-        });
-        config.connect_timeout(timeout).keepalives_idle(Duration::from_secs(60));
-        config.application_name(address.take("application_name").unwrap_or("querent".into()));
-        address.user.as_ref().map(|it| config.user(it));
-        address.database.as_ref().map(|it| config.dbname(it));
-        let zone = variable("PGTZ").map(|it| format!("-c TimeZone={}", it.replace(' ', "\\ ")));
-        let options: Vec<String> = address.take("options").into_iter().chain(zone).collect();
-        // A pooler in between may refuse even an empty one.
-        if !options.is_empty() {
-            config.options(options.join(" "));
-        }
+        let mut shared = Config::new();
+        shared.keepalives_idle(Duration::from_secs(60));
+        shared.application_name(address.take("application_name").unwrap_or("querent".into()));
+        address.user.as_ref().map(|it| shared.user(it));
+        address.database.as_ref().map(|it| shared.dbname(it));
+        address.take("options").map(|it| shared.options(it));
+        choose_modes(&mut address, &mut shared)?;
         let file = address.take("passfile");
-        let typed = address.password.as_ref().map(|it| it.expose_secret().to_owned());
-        typed.or_else(|| password_file::look_up(file, &address)).map(|it| config.password(it));
-        choose_modes(&mut address, &mut config)?;
         address.no_other_parameters(PARAMETERS)?;
 
-        let patience = timeout * address.hosts.len() as u32;
-        Ok(Self { address, config, tls: MakeRustlsConnect::new(tls.client_config()?), patience })
+        let for_host = |(host, port): &(String, Option<u16>)| {
+            let (mut config, port) = (shared.clone(), port.unwrap_or(PORT));
+            config.host(host).port(port).ssl_mode(match tls.mode {
+                _ if host.starts_with('/') => config::SslMode::Disable,
+                SslMode::Disable => config::SslMode::Disable,
+                SslMode::Prefer => config::SslMode::Prefer,
+                _ => config::SslMode::Require,
+            });
+            let typed = address.password.as_ref().map(|it| it.expose_secret().to_owned());
+            let stored = || password_file::look_up(file.as_deref(), host, port, &address);
+            typed.or_else(stored).map(|it| config.password(it));
+            config
+        };
+        let configs = address.hosts.iter().map(for_host).collect();
+        let tls = MakeRustlsConnect::new(tls.client_config()?);
+        Ok(Self { address, configs, tls, patience, time_zone: variable("PGTZ") })
     }
 
     pub async fn connect(&self) -> Result<Client, SourceError> {
@@ -90,10 +75,21 @@ impl Connector {
 
     /// With a handle that closes the socket at once, where dropping the client would read on.
     pub(super) async fn open(&self) -> Result<(Client, AbortHandle), SourceError> {
+        let mut outcome = Err(SourceError::Url("it names no host".to_owned()));
+        for config in &self.configs {
+            outcome = self.open_host(config).await;
+            if matches!(outcome, Ok(_) | Err(SourceError::Denied { .. })) {
+                break;
+            }
+        }
+        outcome
+    }
+
+    async fn open_host(&self, config: &Config) -> Result<(Client, AbortHandle), SourceError> {
         let attempts = async {
-            match self.config.connect(self.tls.clone()).await {
-                Err(error) if self.may_go_without_tls(&error) => {
-                    let mut plain = self.config.clone();
+            match config.connect(self.tls.clone()).await {
+                Err(error) if may_go_without_tls(config, &error) => {
+                    let mut plain = config.clone();
                     plain.ssl_mode(config::SslMode::Disable);
                     plain.connect(self.tls.clone()).await.map_err(|_| error)
                 }
@@ -109,10 +105,9 @@ impl Connector {
         Ok((client, tokio::spawn(connection).abort_handle()))
     }
 
-    fn may_go_without_tls(&self, error: &tokio_postgres::Error) -> bool {
-        self.config.get_ssl_mode() == config::SslMode::Prefer
-            && (is_about_tls(error)
-                || error.code() == Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION))
+    /// Whether a server that says that it listens on `port` is reached with nothing in between.
+    pub(super) fn is_direct(&self, port: Option<u16>) -> bool {
+        self.address.hosts.iter().any(|(_, own)| *own == port)
     }
 
     /// Asks the server, on a second connection, to stop what the client is running.
@@ -152,7 +147,7 @@ impl Connector {
 
     /// The search path may be among the options, and it decides what a name means.
     pub(super) fn identity(&self) -> String {
-        format!("{self} {}", self.config.get_options().unwrap_or_default())
+        format!("{self} {}", self.configs[0].get_options().unwrap_or_default())
     }
 }
 
@@ -162,38 +157,15 @@ impl fmt::Display for Connector {
     }
 }
 
+fn may_go_without_tls(config: &Config, error: &tokio_postgres::Error) -> bool {
+    config.get_ssl_mode() == config::SslMode::Prefer
+        && (is_about_tls(error)
+            || error.code() == Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION))
+}
+
 /// The driver does not expose the kinds of its errors.
 fn is_about_tls(error: &tokio_postgres::Error) -> bool {
     error.to_string().contains("TLS")
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|it| !it.is_empty())
-}
-
-fn fill_from_environment(address: &mut Address) -> Result<(), SourceError> {
-    for (parameter, name) in VARIABLES {
-        variable(name).into_iter().for_each(|value| address.set_default(parameter, value));
-    }
-    let user = ["PGUSER", "USER", "LOGNAME"].into_iter().find_map(variable);
-    address.user = address.user.take().or(user);
-    address.password = address.password.take().or(variable("PGPASSWORD").map(Into::into));
-    address.database = address.database.take().or(variable("PGDATABASE")).or(address.user.clone());
-
-    let port = address.take("port").or(variable("PGPORT")).map(|it| it.parse()).transpose();
-    let port = port.map_err(|_| SourceError::Url("its port, or PGPORT, is not a number".into()))?;
-    let port =
-        address.hosts.first().filter(|_| address.hosts.len() == 1).and_then(|it| it.1).or(port);
-    let port = port.unwrap_or(PORT);
-    address.hosts.retain(|(host, _)| !host.is_empty());
-    let has_socket = |folder: &&str| Path::new(folder).join(format!(".s.PGSQL.{port}")).exists();
-    let usual = || SOCKET_FOLDERS.into_iter().find(has_socket).unwrap_or("localhost").to_owned();
-    let unnamed = address.hosts.is_empty().then(|| variable("PGHOST").unwrap_or_else(usual));
-    if let Some(hosts) = address.take("host").or(unnamed) {
-        address.hosts = hosts.split(',').map(|host| (host.to_owned(), None)).collect();
-    }
-    address.hosts.iter_mut().for_each(|(_, own)| *own = own.or(Some(port)));
-    Ok(())
 }
 
 fn choose_modes(address: &mut Address, config: &mut Config) -> Result<(), SourceError> {

@@ -18,4 +18,6 @@ JOIN pg_catalog.pg_attribute a ON a.attrelid = keys.child AND a.attnum = keys.ow
 LEFT JOIN pg_catalog.pg_class p ON p.oid = keys.parent
 LEFT JOIN pg_catalog.pg_namespace pn ON pn.oid = p.relnamespace
 LEFT JOIN pg_catalog.pg_attribute pa ON pa.attrelid = keys.parent AND pa.attnum = keys.theirs
+-- A table's heirs may repeat its keys.
+WHERE keys.kind = 'f' OR c.relkind <> 'r' OR NOT EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid)
 ORDER BY keys.child, keys.kind, keys.id, keys.place

@@ -1,13 +1,14 @@
 //! PostgreSQL 11 and later.
 
 mod connect;
+mod environment;
 mod password_file;
 mod session;
 
 use async_trait::async_trait;
 use querent_sql::catalog::Catalog;
 use querent_sql::guard::ReadOnlyQuery;
-use querent_sql::{Dialect, Value, words};
+use querent_sql::{Dialect, Value};
 use tokio_util::sync::CancellationToken;
 
 pub use connect::Connector;
@@ -83,7 +84,7 @@ impl Source for PostgresSource {
         query: &ReadOnlyQuery,
         cancel: &CancellationToken,
     ) -> Result<(), SourceError> {
-        let feed = Feed::new(listing::LIMITS);
+        let feed = Feed::new(listing::PLAN_LIMITS);
         self.perform(Task::Prepare, query.statement(), feed, cancel).await.map(drop)
     }
 
@@ -115,19 +116,7 @@ impl Source for PostgresSource {
 
     async fn write_powers(&self, cancel: &CancellationToken) -> Result<Vec<String>, SourceError> {
         let rows = self.list(include_str!("powers.sql"), cancel).await?;
-        let Some([is_superuser, tables, schemas]) = rows.first().map(Vec::as_slice) else {
-            return Ok(Vec::new());
-        };
-        if *is_superuser == Value::Boolean(true) {
-            return Ok(vec!["is a superuser".to_owned()]);
-        }
-        let power = |count: &Value, verb: &str, noun: &str| {
-            let count = count.integer().filter(|it| *it > 0)?;
-            Some(format!("may {verb} {}", words::counted(count as u64, noun)))
-        };
-        let powers =
-            [power(tables, "write to", "table"), power(schemas, "create tables in", "schema")];
-        Ok(powers.into_iter().flatten().collect())
+        Ok(rows.iter().map(|row| row[0].to_string()).collect())
     }
 }
 

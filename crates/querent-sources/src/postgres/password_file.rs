@@ -5,16 +5,20 @@ use std::path::PathBuf;
 
 use crate::server::Address;
 
-pub(super) fn look_up(named: Option<String>, address: &Address) -> Option<String> {
+pub(super) fn look_up(
+    named: Option<&str>,
+    host: &str,
+    port: u16,
+    address: &Address,
+) -> Option<String> {
     let path = named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".pgpass")))?;
     // Like libpq, pass over a file that others can read.
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::mode(&fs::metadata(&path).ok()?) & 0o077 != 0 {
         return None;
     }
-    let (host, port) = address.hosts.first()?;
     let host = if host.starts_with('/') { "localhost" } else { host };
-    let wanted = [host, &(*port)?.to_string(), address.database.as_ref()?, address.user.as_ref()?];
+    let wanted = [host, &port.to_string(), address.database.as_ref()?, address.user.as_ref()?];
     let matches = |fields: &Vec<String>| {
         fields.len() >= 5
             && fields.iter().zip(wanted).all(|(field, it)| field == "*" || field == it)

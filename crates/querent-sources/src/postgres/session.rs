@@ -17,7 +17,7 @@ use tokio_postgres::{Client, SimpleQueryMessage};
 use tokio_util::sync::CancellationToken;
 
 use super::Connector;
-use crate::server::{GRACE, Task, borrowed, within};
+use crate::server::{GRACE, Task, borrowed, lock_wait, within};
 use crate::{Feed, ResultColumn, SourceError, cell};
 
 pub(super) type Pool = managed::Pool<Connector>;
@@ -33,6 +33,8 @@ const LAST_ROWS_WAIT: Duration = Duration::from_millis(20);
 pub struct Session {
     client: Client,
     socket: AbortHandle,
+    /// A pooler may be passing our transactions from one server session to another.
+    may_be_pooled: bool,
 }
 
 impl managed::Manager for Connector {
@@ -42,9 +44,16 @@ impl managed::Manager for Connector {
     async fn create(&self) -> Result<Session, SourceError> {
         let (client, socket) = self.open().await?;
         // Stops our query if we are killed. Servers before 14, and some systems, lack it.
-        let watch = client.batch_execute("SET client_connection_check_interval = 1000");
-        let _ = tokio::time::timeout(GRACE, watch).await;
-        Ok(Session { client, socket })
+        let setup = async {
+            let _ = client.batch_execute("SET client_connection_check_interval = 1000").await;
+            client.simple_query("SELECT inet_server_port()").await.ok()
+        };
+        let replies = tokio::time::timeout(GRACE, setup).await.ok().flatten().unwrap_or_default();
+        let port = replies.iter().find_map(|reply| match reply {
+            SimpleQueryMessage::Row(row) => row.get(0)?.parse().ok(),
+            _ => None,
+        });
+        Ok(Session { client, socket, may_be_pooled: !self.is_direct(port) })
     }
 
     async fn recycle(&self, session: &mut Session, _: &Metrics) -> RecycleResult<SourceError> {
@@ -64,8 +73,10 @@ pub(super) async fn perform(
 ) -> Result<(), SourceError> {
     let session =
         stop.run_until_cancelled(borrowed(pool)).await.ok_or(SourceError::Cancelled)??;
-    let (time, started) = (feed.time(), Instant::now());
-    let outcome = within(time, GRACE, stop, read(&session.client, task, sql, feed)).await;
+    let (time, started, mut is_spent) = (feed.time(), Instant::now(), false);
+    let begin = opening(time, pool.manager().time_zone.as_deref());
+    let outcome =
+        within(time, GRACE, stop, read(&session, &begin, task, sql, feed, &mut is_spent)).await;
 
     let is_running = !matches!(outcome, Ok(Ok(Ending::Whole) | Err(_)));
     // Advisory locks outlive a transaction.
@@ -76,11 +87,24 @@ pub(super) async fn perform(
     // A cancel that comes late would hit the connection's next query, so it gets none.
     if is_running || !matches!(tokio::time::timeout(GRACE, rollback()).await, Ok(Ok(()))) {
         Object::take(session).socket.abort();
+    } else if is_spent {
+        drop(Object::take(session));
     }
     outcome?.map(drop).map_err(|error| match error.code() {
         Some(&SqlState::QUERY_CANCELED) if started.elapsed() >= time => SourceError::Timeout(time),
+        Some(&SqlState::LOCK_NOT_AVAILABLE) => SourceError::Blocked,
         _ => pool.manager().explain(error),
     })
+}
+
+fn opening(time: Duration, zone: Option<&str>) -> String {
+    // Zero would mean no limit.
+    let [time, wait] = [time, lock_wait(time)].map(|it| (it.as_millis() + 1).min(i32::MAX as u128));
+    let zone = zone.map(|it| format!("; SET LOCAL TimeZone = '{}'", it.replace(['\'', '\\'], "")));
+    format!(
+        "BEGIN READ ONLY; SET LOCAL statement_timeout = {time}; SET LOCAL lock_timeout = {wait}; {SETTINGS}{}",
+        zone.unwrap_or_default()
+    )
 }
 
 enum Ending {
@@ -88,18 +112,25 @@ enum Ending {
     Abandoned,
 }
 
+/// Sets `is_spent` when the connection must serve no further query.
 async fn read(
-    client: &Client,
+    Session { client, may_be_pooled, .. }: &Session,
+    begin: &str,
     task: Task,
     sql: &str,
     feed: &mut Feed,
+    is_spent: &mut bool,
 ) -> Result<Ending, tokio_postgres::Error> {
-    // Zero would mean no limit.
-    let milliseconds = (feed.time().as_millis() + 1).min(i32::MAX as u128);
-    let begin =
-        format!("BEGIN READ ONLY; SET LOCAL statement_timeout = {milliseconds}; {SETTINGS}");
-    client.batch_execute(&begin).await?;
+    client.batch_execute(begin).await?;
     let statement = client.prepare(sql).await?;
+    // To learn a database's own type, the driver prepares statements and keeps them. On a shared
+    // server session their names would clash with the next client's.
+    if *may_be_pooled
+        && statement.columns().iter().any(|it| Type::from_oid(it.type_().oid()).is_none())
+    {
+        *is_spent = true;
+        client.batch_execute("DEALLOCATE ALL").await?;
+    }
     let kinds: Vec<Kind> = statement.columns().iter().map(|it| kind_of_type(it.type_())).collect();
     let names = statement.columns().iter().map(|it| it.name().to_owned());
     feed.start(names.zip(&kinds).map(|(name, &kind)| ResultColumn { name, kind }).collect());

@@ -58,7 +58,8 @@ pub async fn enrich(
     plan: &Plan<'_>,
     cancel: &CancellationToken,
 ) -> Result<Outcome, SourceError> {
-    let version = source.version().await;
+    let version =
+        cancel.run_until_cancelled(source.version()).await.ok_or(SourceError::Cancelled)?;
     let is_server = source.dialect().runs_on_a_server();
     let mut cache = ProfileCache::load(plan.folder, &source.identity(), &version, is_server);
     let reader = Reader { source, cancel, budget: plan.budget, started: Instant::now() };

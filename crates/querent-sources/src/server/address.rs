@@ -6,21 +6,31 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use querent_sql::Dialect;
 use secrecy::SecretString;
 
 use crate::SourceError;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// The parameters whose values may well hold an `@`.
-const FREE_TEXT: [&str; 12] = [
-    "user", "password", "host", "socket", "options", "application_name", "sslrootcert", "sslcert",
-    "sslkey", "passfile", "wallet_password", "wallet_location",
+/// The parameters that name files. These, and the next, may well hold an `@`.
+const PATHS: [&str; 10] = [
+    "socket",
+    "sslrootcert",
+    "sslcert",
+    "sslkey",
+    "ssl_ca",
+    "ssl_cert",
+    "ssl_key",
+    "passfile",
+    "wallet_location",
+    "trustservercertificateca",
 ];
+const FREE_TEXT: [&str; 6] =
+    ["user", "password", "wallet_password", "host", "options", "application_name"];
 
 #[derive(Clone, Debug)]
 pub struct Address {
@@ -32,6 +42,8 @@ pub struct Address {
     pub database: Option<String>,
     /// With their names in lower case, and `_` for `-`.
     parameters: BTreeMap<String, String>,
+    /// What follows an unescaped `&` in a password passes for a parameter's name.
+    hides_names: bool,
 }
 
 impl Address {
@@ -46,8 +58,8 @@ impl Address {
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         let (hosts, database) = rest.split_once('/').unwrap_or((rest, ""));
         // As in JDBC's `;password=…`, which would be shown as part of a name.
+        let form = "start its parameters with ? and join them with &, not with a semicolon";
         if [user, hosts, database].iter().any(|it| it.contains('=')) {
-            let form = "start its parameters with ? and join them with &, not with a semicolon";
             return Err(SourceError::Url(form.to_owned()));
         }
 
@@ -56,8 +68,12 @@ impl Address {
             let (name, value) = pair.split_once('=').ok_or_else(|| {
                 SourceError::Url("write each parameter after the ? as name=value".to_owned())
             })?;
+            if !name.ends_with("password") && value.to_lowercase().contains("password=") {
+                return Err(SourceError::Url(form.to_owned()));
+            }
             parameters.insert(name.to_lowercase().replace('-', "_"), decoded(value));
         }
+        let hides_names = parameters.keys().any(|it| it.ends_with("password"));
         let mut given = |name: &str, written: &str| {
             parameters.remove(name).or_else(|| Some(decoded(written))).filter(|it| !it.is_empty())
         };
@@ -72,6 +88,7 @@ impl Address {
                 .map(host)
                 .collect::<Result<_, _>>()?,
             parameters,
+            hides_names,
         })
     }
 
@@ -95,8 +112,7 @@ impl Address {
     /// A misspelled `sslmode` must not mean a connection in the clear.
     pub fn no_other_parameters(&self, known: &str) -> Result<(), SourceError> {
         match self.parameters.keys().next() {
-            // What follows an unescaped & in a password is no name to print.
-            Some(name) if self.password.is_none() || is_parameter_like(name) => {
+            Some(name) if !self.hides_names => {
                 Err(SourceError::Url(format!("it has the parameter `{name}`. Use only {known}")))
             }
             Some(_) => Err(SourceError::Url(format!("it has an unknown parameter. Use {known}"))),
@@ -130,6 +146,23 @@ pub fn without_password(location: &str) -> String {
     }
 }
 
+/// The URL with the files that it names made absolute, so that it means the same from any folder.
+pub fn with_absolute_paths(url: &str) -> String {
+    let start = login_end(url).unwrap_or(0);
+    let Some(query) = url[start..].find('?').map(|at| start + at + 1) else {
+        return url.to_owned();
+    };
+    let settled = |pair: &str| {
+        let (name, value) = pair.split_once('=')?;
+        let names_a_file = PATHS.contains(&name.to_lowercase().replace('-', "_").as_str());
+        let path = Some(PathBuf::from(decoded(value))).filter(|it| names_a_file && it.exists())?;
+        let path = std::path::absolute(path).ok()?;
+        Some(format!("{name}={}", utf8_percent_encode(path.to_str()?, NON_ALPHANUMERIC)))
+    };
+    let pairs = url[query..].split('&').map(|pair| settled(pair).unwrap_or(pair.to_owned()));
+    format!("{}{}", &url[..query], pairs.collect::<Vec<_>>().join("&"))
+}
+
 /// Whether what names no file may be a URL that lacks its scheme, or a list of `name=value`.
 pub(crate) fn may_hold_a_password(location: &str) -> bool {
     let lower = location.to_lowercase().replace(' ', "");
@@ -153,7 +186,8 @@ fn dialect_of(scheme: &str) -> Result<Dialect, SourceError> {
 fn login_end(rest: &str) -> Option<usize> {
     let starts_free_text = |at: &usize| {
         let name = rest[at + 1..].split_once('=').map(|it| it.0.to_lowercase());
-        rest[..=*at].contains('?') && name.is_some_and(|it| FREE_TEXT.contains(&it.as_str()))
+        rest[..=*at].contains('?')
+            && name.is_some_and(|it| FREE_TEXT.iter().chain(&PATHS).any(|known| *known == it))
     };
     let parameters = rest.match_indices(['?', '&']).map(|it| it.0).find(starts_free_text);
     rest[..parameters.unwrap_or(rest.len())].rfind('@')
@@ -176,8 +210,4 @@ fn host(written: &str) -> Result<(String, Option<u16>), SourceError> {
 /// A `%` that starts no escape stands for itself.
 fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8().map_or_else(|_| text.to_owned(), Into::into)
-}
-
-fn is_parameter_like(name: &str) -> bool {
-    name.len() > 2 && name.chars().all(|it| it.is_ascii_lowercase() || it == '_')
 }

@@ -9,7 +9,7 @@ use deadpool::managed::{Manager, Object, Pool, PoolError};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use address::may_hold_a_password;
-pub use address::{Address, without_password};
+pub use address::{Address, with_absolute_paths, without_password};
 pub use tls::{SslMode, TlsSettings};
 
 use crate::SourceError;
@@ -18,6 +18,11 @@ use crate::SourceError;
 pub(crate) const POOL_SIZE: usize = 8;
 /// For asking a server to stop a query, and for its own timeout to be heard before ours fires.
 pub(crate) const GRACE: Duration = Duration::from_secs(2);
+
+/// Short of the query's own time, so that a lock is told from slowness.
+pub(crate) fn lock_wait(time: Duration) -> Duration {
+    (time / 2).min(Duration::from_secs(10))
+}
 
 /// What to do with a statement.
 #[derive(Clone, Copy, PartialEq, Eq)]

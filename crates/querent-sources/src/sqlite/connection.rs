@@ -135,6 +135,13 @@ fn explain(path: &Path, error: rusqlite::Error) -> SourceError {
             Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied | ErrorCode::SystemIoFailure),
             error,
         ) => unreadable(path, error),
+        (Some(ErrorCode::AuthorizationForStatementDenied), error)
+            if error.to_string().contains(char::REPLACEMENT_CHARACTER) =>
+        {
+            SourceError::Query(
+                "it reads a table or column whose name is not UTF-8. Rename that".into(),
+            )
+        }
         (_, rusqlite::Error::SqlInputError { msg, .. }) => SourceError::Query(msg),
         (_, error) => SourceError::Query(error.to_string()),
     }

@@ -22,11 +22,18 @@ pub(super) fn catalog(connection: &ReadOnlyConnection) -> Result<Catalog, Source
             Dialect::Sqlite.spell(&file.name)
         );
         let listed = all(sqlite, &listing, ["", &file.name], |row| {
-            Ok((row.get(0)?, row.get(1)?, row.get(2)?))
+            Ok((
+                String::from_utf8_lossy(row.get_ref(0)?.as_bytes()?).into_owned(),
+                row.get(1)?,
+                row.get(2)?,
+            ))
         });
         let listed: Vec<(String, String, bool)> = listed.map_err(explain)?;
         for (name, kind, without_row_id) in listed {
-            if kind == "shadow" || name.starts_with("sqlite_") {
+            if kind == "shadow"
+                || name.starts_with("sqlite_")
+                || name.contains(char::REPLACEMENT_CHARACTER)
+            {
                 left_out.push(name);
                 continue;
             }

@@ -100,6 +100,7 @@ async fn a_limit_lowers_the_predicted_work_only_of_what_streams() {
         ("SELECT * FROM t a, t b", Some(10), false),
         ("SELECT * FROM t a, t b", None, true),
         ("SELECT * FROM t a, t b ORDER BY a.n + b.n LIMIT 1", Some(10), true),
+        ("SELECT * FROM t a JOIN t b ON a.n % 2 = b.n % 2 LIMIT 1", None, false),
         ("SELECT COUNT(*) FROM t a JOIN t b USING (n)", None, false),
     ] {
         let query = Guard::new(source.dialect()).admit(sql).unwrap();
@@ -107,4 +108,15 @@ async fn a_limit_lowers_the_predicted_work_only_of_what_streams() {
             source.estimate(&query, wanted, &CancellationToken::new()).await.unwrap().unwrap();
         assert_eq!(work > 1e9, is_costly, "{sql}: {work}");
     }
+}
+
+#[tokio::test]
+async fn a_schema_named_like_its_file_is_spelled_in_full() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sales.duckdb");
+    duckdb_file(&path, "CREATE SCHEMA sales; CREATE TABLE sales.sales.t AS SELECT 1 AS id");
+    let source = connect(path.to_str().unwrap()).await.unwrap();
+    let catalog = source.introspect(&CancellationToken::new()).await.unwrap();
+    let sql = format!("SELECT id FROM {}", catalog.tables[0].spelled(catalog.dialect));
+    assert_eq!(json(&*source, &sql).await, "[[1]]");
 }

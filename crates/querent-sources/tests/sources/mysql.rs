@@ -1,7 +1,10 @@
-use querent_testing::MARIADB;
+use std::time::Duration;
+
+use querent_sources::Limits;
+use querent_testing::{MARIADB, eventually};
 use tokio_util::sync::CancellationToken;
 
-use crate::{connect, json};
+use crate::{connect, json, run_within};
 
 #[tokio::test]
 async fn its_own_types_come_back_whole() {
@@ -19,6 +22,9 @@ async fn its_own_types_come_back_whole() {
     );
     let catalog = source.introspect(&CancellationToken::new()).await.unwrap();
     assert_eq!(catalog.tables[0].columns[5].choices, ["a", "it's"]);
+    let of_bits =
+        "SELECT MAX(b), (SELECT b FROM t), LENGTH(GROUP_CONCAT(REPEAT('x', 2000000))) FROM t";
+    assert_eq!(json(&*source, of_bits).await, "[[257,257,2000000]]");
     let like_parameters = "SELECT /* it's */ ':a' AS `:b`, '?' -- don't :c";
     assert_eq!(json(&*source, like_parameters).await, r#"[[":a","?"]]"#);
 }
@@ -42,4 +48,26 @@ async fn other_databases_that_the_user_may_read_are_schemas() {
         [("t".into(), 1), (format!("{}.T", other.name), 1), (format!("{}.t", other.name), 1)]
     );
     assert_eq!(catalog.tables[2].primary_key, [0], "keys show to a user who may only read");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_cancel_that_cannot_reach_the_server_says_so() {
+    let database = MARIADB.database(
+        "CREATE TABLE t AS SELECT seq AS n FROM seq_1_to_1000; \
+         CREATE USER lonely WITH MAX_USER_CONNECTIONS 1; GRANT SELECT ON t TO lonely",
+    );
+    let (source, cancel) =
+        (connect(&database.url_as("lonely")).await.unwrap(), CancellationToken::new());
+    let (sql, watched) =
+        ("SELECT MAX(a.n + b.n + c.n + d.n) AS endless FROM t a, t b, t c, t d", cancel.clone());
+    let limits = Limits::new(1, Duration::from_secs(600));
+    let running = tokio::spawn(async move { run_within(&*source, sql, limits, &watched).await });
+    eventually("it runs", || !database.running("endless").is_empty());
+    cancel.cancel();
+    let (message, kill) = (
+        running.await.unwrap().unwrap_err().to_string(),
+        format!("KILL {}", database.running("endless")[0]),
+    );
+    database.execute(&kill);
+    assert!(message.contains(&kill), "{message}");
 }

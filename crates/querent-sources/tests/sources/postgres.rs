@@ -4,7 +4,7 @@ use querent_sources::profile::{self, Plan};
 use querent_sources::{Limits, Source};
 use querent_sql::Value;
 use querent_sql::catalog::{Catalog, Kind};
-use querent_testing::POSTGRES;
+use querent_testing::{Database, POSTGRES};
 use tokio_util::sync::CancellationToken;
 
 use crate::{connect, json, run_within};
@@ -112,11 +112,51 @@ async fn the_version_and_the_profile_follow_a_change() {
 
 #[tokio::test]
 async fn a_large_table_without_a_key_is_sampled_from_end_to_end() {
-    let setup = "CREATE TABLE t AS SELECT n FROM generate_series(1, 400000) n; ANALYZE t";
+    let setup = "CREATE TABLE t (n int) PARTITION BY RANGE (n); \
+        CREATE TABLE old PARTITION OF t FOR VALUES FROM (0) TO (200000); CREATE TABLE new PARTITION OF t DEFAULT; \
+        INSERT INTO t SELECT generate_series(1, 400000); ANALYZE old, new";
     let source = connect(&POSTGRES.database(setup).url()).await.unwrap();
     let table = profiled(&*source, &tempfile::tempdir().unwrap()).await.tables.remove(0);
     assert!(!table.is_fully_profiled());
     assert!(table.column_profile(0).unwrap().number_range.unwrap().1 > 350_000.0);
+}
+
+#[tokio::test]
+async fn an_inherited_key_is_no_key_and_a_stray_byte_stops_nothing() {
+    let server =
+        POSTGRES.database("CREATE DATABASE bytes ENCODING SQL_ASCII TEMPLATE template0").server;
+    let database = Database { server, name: "bytes".to_owned() };
+    database.execute(r"CREATE TABLE t (n int PRIMARY KEY); CREATE TABLE heir () INHERITS (t); COMMENT ON TABLE t IS E'caf\xE9'");
+    let source = connect(&database.url()).await.unwrap();
+    let table = source.introspect(&CancellationToken::new()).await.unwrap().tables.remove(0);
+    assert_eq!((table.comment.as_deref(), table.primary_key.len()), (Some("caf?"), 0));
+}
+
+#[tokio::test]
+async fn a_silent_host_gives_way_to_the_next() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url =
+        POSTGRES.database("").url().replace('@', &format!("@{},", silent.local_addr().unwrap()));
+    let source = connect(&format!("{url}?connect_timeout=3")).await.unwrap();
+    assert_eq!(json(&*source, "SELECT 1").await, "[[1]]");
+}
+
+#[tokio::test]
+async fn nothing_is_left_prepared_where_a_pooler_may_share_the_session() {
+    // Over a socket the server has no port to compare, just as a pooler has another.
+    let database = POSTGRES.database("CREATE TYPE mood AS ENUM ('ok')");
+    let url = format!(
+        "postgres://admin@/{}?host={}&port={}",
+        database.name,
+        POSTGRES.folder.display(),
+        POSTGRES.port
+    );
+    let source = connect(&url).await.unwrap();
+    assert_eq!(
+        json(&*source, "SELECT 'ok'::mood, COUNT(*) FROM pg_prepared_statements").await,
+        r#"[["ok",0]]"#
+    );
+    assert_eq!(json(&*source, "SELECT ARRAY['ok'::mood]").await, r#"[["{ok}"]]"#);
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 use std::time::Duration;
 
-use querent_sources::server::without_password;
+use querent_sources::server::{with_absolute_paths, without_password};
 use querent_sources::{Limits, SourceError};
 use querent_testing::{Database, MARIADB, PASSWORD, POSTGRES, eventually};
 use tokio_util::sync::CancellationToken;
@@ -103,6 +103,8 @@ async fn a_refused_login_names_its_cause_and_never_the_password() {
         "admin:s3cret@db/shop",
         "host=db password = s3cret",
         "postgres://db/shop&password=s3cret",
+        "postgres://db/shop?user=a;password=s3cret",
+        "mysql://db/shop?password=my&s3cret=1",
     ] {
         assert!(!(refusal(url).await + &without_password(url)).contains("s3cret"), "{url}");
     }
@@ -242,4 +244,56 @@ async fn a_query_is_gone_from_the_server_however_it_is_stopped() {
         until_gone();
         assert_eq!(json(&*source, "SELECT COUNT(*) FROM t").await, "[[1000]]");
     }
+}
+
+#[tokio::test]
+async fn powers_that_lie_in_another_role_or_outside_tables_count() {
+    let grants = [
+        [
+            "CREATE ROLE editor; GRANT DELETE ON t TO editor; ALTER USER {} NOINHERIT; GRANT editor TO {}",
+            "ALTER USER {} CREATEROLE",
+        ],
+        [
+            "CREATE ROLE editor; GRANT DELETE ON t TO editor; GRANT editor TO {}",
+            "GRANT TRIGGER ON t TO {}",
+        ],
+    ];
+    for (database, grants) in both().iter().zip(grants) {
+        let user = reader(database, "x");
+        for (grant, expected) in grants.iter().zip(1..) {
+            database.execute(&grant.replace("{}", &user));
+            let source = connect(&database.url_as(&format!("{user}:x"))).await.unwrap();
+            let powers = source.write_powers(&CancellationToken::new()).await.unwrap();
+            assert_eq!(powers.len(), expected, "{powers:?}");
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_locked_table_is_named_as_the_cause() {
+    let holders = [
+        "BEGIN; LOCK TABLE t; SELECT pg_sleep(600) AS holder",
+        "LOCK TABLES t WRITE; SELECT SLEEP(600) AS holder",
+    ];
+    for (database, holder) in both().into_iter().zip(holders) {
+        let source = connect(&database.url()).await.unwrap();
+        let same = Database { server: database.server, name: database.name.clone() };
+        // It ends with the server.
+        std::thread::spawn(move || same.execute(holder));
+        eventually("the lock is held", || !database.running("holder").is_empty());
+        let limits = Limits::new(1, Duration::from_secs(4));
+        let outcome =
+            run_within(&*source, "SELECT n FROM t", limits, &CancellationToken::new()).await;
+        assert!(matches!(outcome, Err(SourceError::Blocked)), "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_urls_files_are_made_absolute_and_its_password_is_left_alone() {
+    let settled =
+        with_absolute_paths("postgres://u:p?sslkey@h/d?sslmode=require&sslrootcert=Cargo.toml");
+    assert!(
+        settled.starts_with("postgres://u:p?sslkey@h/d?sslmode=require&sslrootcert=%2F"),
+        "{settled}"
+    );
 }

@@ -15,6 +15,9 @@ use crate::arguments::Command;
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
 
+/// Enough to tell a server to stop a query.
+const TIDYING_TIME: std::time::Duration = std::time::Duration::from_secs(3);
+
 pub async fn run(
     command: Command,
     config: &Config,
@@ -27,10 +30,25 @@ pub async fn run(
         Command::Sql { sql } => sql::run(&text_of(sql, cancel).await?, config, cancel).await,
         Command::Check(arguments) => check::run(arguments, config, cancel).await,
         Command::Eval(arguments) => eval::run(&arguments, config, cancel).await,
-        Command::Source(command) => source::run(command, config, cancel).await,
-        Command::Store(command) => store::run(command, config).await,
+        Command::Source(command) => promptly(source::run(command, config, cancel), cancel).await,
+        Command::Store(command) => promptly(store::run(command, config), cancel).await,
         Command::Model(command) => model::run(command, config, cancel).await,
         Command::Doctor => doctor::run(config, cancel).await,
+    }
+}
+
+/// The store cannot be cancelled, and needs no tidying: what it has not committed is undone.
+async fn promptly(
+    work: impl Future<Output = Result<Exit, Failure>>,
+    cancel: &CancellationToken,
+) -> Result<Exit, Failure> {
+    let patience = async {
+        cancel.cancelled().await;
+        tokio::time::sleep(TIDYING_TIME).await;
+    };
+    tokio::select! {
+        outcome = work => outcome,
+        () = patience => Err(Error::Cancelled.into()),
     }
 }
 

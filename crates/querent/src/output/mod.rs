@@ -35,7 +35,15 @@ pub fn print(text: &str) -> Result<(), Failure> {
 
 pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
     let json = serde_json::to_string(value).map_err(|error| Failure::new(error.to_string()))?;
-    print(&(json + "\n"))
+    // JSON lets these stand bare in a string, and a terminal may act on them.
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        match drives_a_terminal(character) {
+            true => escaped += &format!("\\u{:04x}", u32::from(character)),
+            false => escaped.push(character),
+        }
+    }
+    print(&(escaped + "\n"))
 }
 
 pub fn aside(text: &str) {
@@ -52,14 +60,18 @@ pub fn error(message: &str) {
     aside(&format!("error: {}", harmless(message)));
 }
 
+/// Control characters, and those that reorder the text around them.
+fn drives_a_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Text that cannot drive a terminal: its control characters are spelled out.
 pub fn harmless(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.replace("\r\n", "\n").chars() {
-        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         match character {
             '\n' | '\t' => shown.push(character),
-            _ if character.is_control() || reorders => shown.extend(character.escape_default()),
+            _ if drives_a_terminal(character) => shown.extend(character.escape_default()),
             _ => shown.push(character),
         }
     }

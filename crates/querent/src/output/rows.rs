@@ -34,10 +34,15 @@ pub fn table(result: &Rows) -> String {
         table.add_row(row.iter().map(|value| {
             let alignment =
                 if value.number().is_some() { CellAlignment::Right } else { CellAlignment::Left };
-            Cell::new(one_line(&value.to_string())).set_alignment(alignment)
+            Cell::new(one_line(&shown(value))).set_alignment(alignment)
         }));
     }
     format!("{table}\n")
+}
+
+/// Text that would pass for NULL is put in quotes.
+fn shown(value: &Value) -> String {
+    if value.text() == Some("NULL") { "'NULL'".to_owned() } else { value.to_string() }
 }
 
 pub fn csv(result: &Rows) -> String {
@@ -59,7 +64,7 @@ pub fn markdown(result: &Rows) -> String {
         result
             .rows
             .iter()
-            .map(|row| line(row.iter().map(|it| markdown_text(&it.to_string())).collect())),
+            .map(|row| line(row.iter().map(|it| markdown_text(&shown(it))).collect())),
     );
     text
 }

@@ -177,7 +177,7 @@ fn an_interrupt_stops_the_query() {
         home.command(&model.with(&["ask", "count for ever", "--timeout", "3600"])).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(lines.any(|it| it == "Running the query"));
-    crate::interrupt(&child);
+    crate::signal(&child, "INT");
     assert_eq!(lines.last().unwrap(), "error: cancelled");
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }

@@ -4,7 +4,7 @@ use querent_testing::{
 use serde_json::json;
 
 use crate::scripted_model::ScriptedModel;
-use crate::{Home, Ran, interrupt};
+use crate::{Home, Ran, signal};
 
 const AWKWARD: &str = include_str!("../../../querent-sources/tests/cases/awkward-postgres.sql");
 const ENDLESS: &str =
@@ -42,6 +42,9 @@ fn a_question_about_oddly_named_tables_gets_a_query_that_runs() {
         for part in [
             "PostgreSQL",
             "ILIKE",
+            "tstz TIMESTAMPTZ",
+            "words text[]",
+            "PRIMARY KEY (region, order_no)",
             r#"CREATE TABLE "Archive 2023".orders"#,
             "/* Euros, tax included. NULL until it's priced. */",
             "state ENUM /* 'new', 'in progress', 'won''t ship', 'done' */",
@@ -97,12 +100,13 @@ fn postgres_takes_its_variables_and_its_password_file() {
 #[cfg(unix)]
 #[test]
 fn after_an_interrupt_the_query_is_gone_from_the_server() {
-    for database in servers() {
+    let servers = servers();
+    for (database, name) in servers.iter().flat_map(|it| [(it, "INT"), (it, "TERM")]) {
         let (home, url) = (Home::new(), database.url());
         let arguments = ["sql", ENDLESS, "--db", &url, "--max-cost", "off", "--output", "all.csv"];
         let child = home.command(&arguments).spawn().unwrap();
         eventually("it runs", || !database.running("endless").is_empty());
-        interrupt(&child);
+        signal(&child, name);
         Ran::from(child.wait_with_output().unwrap()).fails(130, &["cancelled"]);
         eventually("it is gone", || database.running("endless").is_empty());
         assert_eq!(home.files(), ["shop.sqlite"]);

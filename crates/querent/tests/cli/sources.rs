@@ -103,3 +103,26 @@ fn what_cannot_be_added_stores_nothing_and_shows_no_password() {
     home.run(&["source", "list"]).fails(0, &["source add"]);
     assert_eq!(home.files(), ["shop.sqlite"]);
 }
+
+#[test]
+fn a_store_that_may_only_be_read_still_serves_its_sources() {
+    let (home, store) = (Home::new(), POSTGRES.database(""));
+    assert_eq!(
+        home.run(&["source", "add", "shop", "shop.sqlite", "--store", &store.url()]).status,
+        0
+    );
+    store.execute("CREATE USER onlooker PASSWORD 'x' IN ROLE pg_read_all_data");
+    rusqlite::Connection::open(home.path("shop.sqlite"))
+        .unwrap()
+        .execute_batch("CREATE TABLE t (n)")
+        .unwrap();
+    let ran = home.run(&[
+        "check",
+        "SELECT n FROM t",
+        "--db",
+        "shop",
+        "--store",
+        &store.url_as("onlooker:x"),
+    ]);
+    ran.fails(0, &["not recorded"]);
+}

@@ -60,3 +60,33 @@ fn a_full_disk_under_the_output_is_an_error() {
     let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
     crate::Ran::of(home.command(&["sql", "SELECT 1"]).stdout(full)).fails(1, &["no space left"]);
 }
+
+#[test]
+fn a_url_in_the_wrong_place_is_not_quoted_with_its_password() {
+    let ran = Home::new().run(&["doctor", "postgres://me:hunter2@db/shop"]);
+    ran.fails(2, &["postgres://me@db/shop"]);
+    assert!(!ran.stderr.contains("hunter2"), "{}", ran.stderr);
+}
+
+#[test]
+fn null_is_told_from_its_name_and_json_cannot_drive_a_terminal() {
+    let (home, sql) = (Home::new(), "SELECT NULL AS a, 'NULL' AS b, char(155, 127) AS c");
+    assert!(home.run(&["sql", sql]).stdout.contains("│ NULL ┆ 'NULL' ┆"));
+    assert!(home.run(&["sql", sql, "--format", "json"]).stdout.contains(r#""\u009b\u007f""#));
+}
+
+#[test]
+fn a_name_that_is_not_utf8_spoils_only_its_own_table() {
+    let home = Home::new();
+    let more = "CREATE TABLE cafXX (id); CREATE TABLE people (prXXnom)";
+    rusqlite::Connection::open(home.path("shop.sqlite")).unwrap().execute_batch(more).unwrap();
+    let mut bytes = std::fs::read(home.path("shop.sqlite")).unwrap();
+    while let Some(at) = bytes.windows(2).position(|it| it == b"XX") {
+        bytes[at] = 0xE9;
+    }
+    home.write("shop.sqlite", bytes);
+    assert_eq!(home.run(&["check", "SELECT name FROM customer"]).status, 0);
+    let ran = home.run(&["sql", "SELECT * FROM people"]);
+    ran.fails(1, &["not UTF-8"]);
+    assert!(!ran.stderr.contains("panicked"), "{}", ran.stderr);
+}

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use rust_xlsxwriter::XlsxError;
@@ -34,7 +33,7 @@ impl Room {
 
 /// Catches what `Room` cannot foresee, such as a quota. After an error the workbook is of no use.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T, XlsxError>) -> io::Result<T> {
-    match catch_unwind(AssertUnwindSafe(work)) {
+    match crate::panics::contained(work) {
         Ok(Ok(outcome)) => Ok(outcome),
         Ok(Err(
             XlsxError::IoError(error)

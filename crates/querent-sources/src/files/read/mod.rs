@@ -5,7 +5,6 @@ mod delimited;
 mod encoding;
 mod json;
 mod ods;
-mod panics;
 mod parquet;
 mod separator;
 mod sheet;
@@ -35,7 +34,7 @@ pub(super) struct Contents {
 
 /// At least one table, each with at least one column.
 pub(super) fn file(job: &mut Job, input: &Input) -> Outcome<Contents> {
-    let mut contents = panics::contained(|| by_content(job, input))?;
+    let mut contents = contained(|| by_content(job, input))?;
     let is_too_wide = |draft: &Draft| draft.used_columns().len() > MOST_COLUMNS;
     if contents.drafts.iter().any(is_too_wide) {
         return Err(draft::too_wide());
@@ -73,4 +72,10 @@ fn by_content(job: &mut Job, input: &Input) -> Outcome<Contents> {
         }
         _ => delimited::read(job, input),
     }
+}
+
+/// The libraries that read workbooks and Parquet can panic on a damaged file.
+fn contained<T>(read: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    crate::panics::contained(read)
+        .map_err(|it| Fault::damaged(format!("its reader gave up: {it}")))?
 }

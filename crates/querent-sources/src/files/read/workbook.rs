@@ -10,7 +10,7 @@ use calamine::{
 };
 
 use super::sheet::{self, MOST_DENSE_CELLS, Sheet};
-use super::{Contents, archive, ods, panics};
+use super::{Contents, archive, contained, ods};
 use crate::files::draft::{Draft, Job};
 use crate::files::error::{Fault, Outcome};
 use crate::files::names;
@@ -67,7 +67,7 @@ fn sheets<Book: Reader<Stream>>(
     let listed = book.sheets_metadata().to_owned();
     for sheet in listed.into_iter().filter(|it| it.typ == SheetType::WorkSheet) {
         let name = sheet.name;
-        match panics::contained(|| read(job, &mut book, &name)?.into_drafts(job)) {
+        match contained(|| read(job, &mut book, &name)?.into_drafts(job)) {
             Ok(drafts) if drafts.is_empty() => empty.push(name),
             Ok(drafts) => {
                 if sheet.visible != SheetVisible::Visible {
