@@ -41,6 +41,8 @@ async fn cancel_on_interrupt(cancel: CancellationToken) {
         else => return,
     }
     cancel.cancel();
+    // Wrappers such as `timeout` send one signal twice.
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
     let _ = tokio::signal::ctrl_c().await;
     std::process::exit(Exit::Interrupted as i32);
 }

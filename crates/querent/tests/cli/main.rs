@@ -106,7 +106,8 @@ impl Ran {
     }
 }
 
+/// Twice, as `timeout` does.
 fn signal(child: &Child, name: &str) {
-    let kill = format!("kill -{name} {}", child.id());
+    let kill = format!("kill -{name} {0}; sleep 0.002; kill -{name} {0}", child.id());
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
