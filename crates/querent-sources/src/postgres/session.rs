@@ -43,8 +43,8 @@ impl managed::Manager for Connector {
 
     async fn create(&self) -> Result<Session, SourceError> {
         let (client, socket) = self.open().await?;
-        // Stops our query if we are killed. Servers before 14, and some systems, lack it.
         let setup = async {
+            // Stops our query if we are killed. Servers before 14, and some systems, lack it.
             let _ = client.batch_execute("SET client_connection_check_interval = 1000").await;
             client.simple_query("SELECT inet_server_port()").await.ok()
         };

@@ -26,10 +26,10 @@ use cache::{Entry, ProfileCache};
 const DATABASE_VALUES: usize = 300_000;
 /// One slow table or view may take this share of the budget, and no more.
 const TABLE_SHARE: f64 = 0.3;
-/// On a server, a table that was read lately is read again only if it takes less than this,
-const QUICK_TABLE: Duration = Duration::from_millis(200);
-/// and only so early in a run.
-const REREADING_TIME: Duration = Duration::from_secs(1);
+/// On a server, a table that was read lately is read again only if it takes less than this share,
+const QUICK_SHARE: f64 = 0.02;
+/// and only within this first share of a run.
+const REREADING_SHARE: f64 = 0.1;
 
 pub struct Plan<'a> {
     /// Where profiles are kept between runs.
@@ -72,7 +72,7 @@ pub async fn enrich(
         let rests = known.is_some_and(|it| {
             is_server
                 && it.is_recent()
-                && (it.was_slow || reader.started.elapsed() > REREADING_TIME)
+                && (it.was_slow || reader.started.elapsed() > plan.budget.mul_f64(REREADING_SHARE))
         });
         if known.is_none_or(|it| it.version != version) && !rests && reader.has_time() {
             (plan.report)(&table.name);
@@ -84,7 +84,7 @@ pub async fn enrich(
                 Err(error) => return Err(error),
             };
             if profile.is_some() || reader.has_time() {
-                cache.put(table, profile, started.elapsed() > QUICK_TABLE);
+                cache.put(table, profile, started.elapsed() > plan.budget.mul_f64(QUICK_SHARE));
             }
         }
         let profile = match cache.get(table) {

@@ -12,7 +12,7 @@ use crate::{connect, json, run_within};
 const AWKWARD: &str = include_str!("../cases/awkward-postgres.sql");
 
 async fn profiled(source: &dyn Source, folder: &tempfile::TempDir) -> Catalog {
-    let (never, budget) = (CancellationToken::new(), Duration::from_secs(600));
+    let (never, budget) = (CancellationToken::new(), Duration::from_secs(100));
     let mut catalog = source.introspect(&never).await.unwrap();
     let plan = Plan { folder: folder.path(), budget, focus: "", report: &|_| () };
     profile::enrich(source, &mut catalog, &plan, &never).await.unwrap();
@@ -161,7 +161,7 @@ async fn nothing_is_left_prepared_where_a_pooler_may_share_the_session() {
 
 #[tokio::test]
 async fn a_slow_table_is_not_read_again_each_time_that_the_server_changes() {
-    let setup = "CREATE VIEW slow AS SELECT 'a'::text AS letter FROM pg_sleep(0.3)";
+    let setup = "CREATE VIEW slow AS SELECT 'a'::text AS letter FROM pg_sleep(2.1)";
     let database = POSTGRES.database(setup);
     let (source, folder) = (connect(&database.url()).await.unwrap(), tempfile::tempdir().unwrap());
     assert!(profiled(&*source, &folder).await.tables[0].is_fully_profiled());
