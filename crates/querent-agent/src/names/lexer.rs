@@ -3,7 +3,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
     Word(&'a str),
-    /// A name in quotes, without them.
+    /// A name in quotes, without them. A quote within it is still doubled.
     Quoted(&'a str),
     /// A string or a number.
     Literal,
@@ -16,10 +16,13 @@ pub(super) struct Lexed<'a> {
     pub is_growing: bool,
     /// It ends within quotes or a comment.
     pub is_open: bool,
+    /// It ends with this quote, which closes a name unless a second follows.
+    pub last_quote: Option<char>,
 }
 
 pub(super) fn lex(sql: &str) -> Lexed<'_> {
-    let mut lexed = Lexed { tokens: Vec::new(), is_growing: false, is_open: false };
+    let mut lexed =
+        Lexed { tokens: Vec::new(), is_growing: false, is_open: false, last_quote: None };
     let mut rest = sql.trim_start();
     while let Some(first) = rest.chars().next() {
         let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
@@ -29,7 +32,14 @@ pub(super) fn lex(sql: &str) -> Lexed<'_> {
         let (token, length) = match first {
             '\'' => (Some(Token::Literal), enclosed(1, "'")),
             '"' | '`' | '[' => {
-                let length = enclosed(1, if first == '[' { "]" } else { &rest[..1] });
+                let closing = if first == '[' { "]" } else { &rest[..1] };
+                let mut length = enclosed(1, closing);
+                while let Some(end) =
+                    length.filter(|it| first != '[' && rest[*it..].starts_with(closing))
+                {
+                    length = enclosed(end + 1, closing);
+                }
+                lexed.last_quote = Some(first).filter(|_| length == Some(rest.len()));
                 (Some(Token::Quoted(&rest[1..length.map_or(rest.len(), |it| it - 1)])), length)
             }
             '-' if rest.starts_with("--") => (None, enclosed(2, "\n")),

@@ -48,7 +48,10 @@ enum Place {
 
 impl CatalogNames {
     pub fn new(catalog: &Catalog, allowed_functions: &[String]) -> Self {
-        let tables = catalog.tables.iter().flat_map(|it| it.schema.iter().chain([&it.name]));
+        let tables = catalog
+            .tables
+            .iter()
+            .flat_map(|it| it.database.iter().chain(&it.schema).chain([&it.name]));
         let columns = catalog.tables.iter().flat_map(|it| &it.columns).map(|it| &it.name);
         let allowed = allowed_functions.iter().map(|it| it.to_lowercase());
         Self {
@@ -70,7 +73,9 @@ impl CatalogNames {
         for (at, token) in tokens.iter().enumerate() {
             let (name, is_quoted) = match token {
                 Token::Word(word) => (word.to_lowercase(), false),
-                Token::Quoted(name) => (name.to_lowercase(), true),
+                Token::Quoted(name) => {
+                    (name.to_lowercase().replace("\"\"", "\"").replace("``", "`"), true)
+                }
                 Token::Mark('(') => {
                     let names_columns = clauses.last().is_some_and(|it| it == "with")
                         && !matches!(tokens[..at].last(), Some(Token::Word(word)) if word.eq_ignore_ascii_case("as"));
@@ -93,9 +98,13 @@ impl CatalogNames {
             let place = self.place(&tokens[..at], clause);
             let is_last = at + 1 == tokens.len();
             let is_growing = is_last && lexed.is_growing && !is_final;
+            let last_quote = lexed.last_quote.filter(|_| is_last && !is_final);
             let has = |names: &BTreeSet<String>| match is_growing {
-                true => names.range(name.clone()..).next().is_some_and(|it| it.starts_with(&name)),
-                false => names.contains(&name),
+                true => has_start(names, &name),
+                false => {
+                    names.contains(&name)
+                        || last_quote.is_some_and(|it| has_start(names, &format!("{name}{it}")))
+                }
             };
             let is_before = |mark: char| {
                 tokens
@@ -105,8 +114,7 @@ impl CatalogNames {
                     })
             };
             let is_keyword = !is_quoted && has(&self.keywords);
-            let starts_table =
-                || self.tables.range(name.clone()..).next().is_some_and(|it| it.starts_with(&name));
+            let starts_table = || has_start(&self.tables, &name);
             let is_qualifier = || {
                 is_before('.')
                     && (starts_table() || (name.len() <= EARLY_ALIAS_LENGTH && is_selecting))
@@ -163,6 +171,10 @@ impl CatalogNames {
             _ => Place::Value,
         }
     }
+}
+
+fn has_start(names: &BTreeSet<String>, start: &str) -> bool {
+    names.range(start.to_owned()..).next().is_some_and(|it| it.starts_with(start))
 }
 
 /// Notes the clause that a keyword starts.

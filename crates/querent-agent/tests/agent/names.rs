@@ -15,6 +15,7 @@ fn names() -> CatalogNames {
     let tables = vec![
         table("Customer", &["Id", "Country"]),
         table("Order Lines", &["CustomerId", "Unit Price"]),
+        table(r#"it's a "table"; --"#, &[r#"say "hi""#]),
     ];
     CatalogNames::new(
         &Catalog {
@@ -37,6 +38,7 @@ fn every_prefix_of_a_sound_query_may_be_written() {
         "SELECT CASE WHEN country LIKE 'it''s; fine%' THEN 1.5 ELSE my_tax (id) END AS fee FROM customer WHERE id NOT IN (SELECT customerid FROM `Order Lines`)",
         "SELECT CAST(id AS REAL), strftime('%Y', country) FROM (SELECT * FROM customer) everyone, customer other WHERE everyone.id IS NOT NULL",
         "SELECT COUNT(DISTINCT c.id) FROM customer c",
+        r#"SELECT "say ""hi""" FROM "it's a ""table""; --""#,
     ] {
         for (end, _) in sql.char_indices().skip(1) {
             assert_eq!(names.judge(&sql[..end]), Verdict::Continue, "{}", &sql[..end]);
@@ -59,6 +61,7 @@ fn an_invented_name_is_stopped_as_soon_as_it_shows() {
         "SELECT load_ext",
         "SELECT id FROM customer WHERE z.",
         "SELECT (id;",
+        r#"SELECT id FROM "it's a " "#,
     ] {
         assert_eq!(names.judge(sql), Verdict::Reject, "{sql}");
     }
