@@ -9,6 +9,7 @@ mod lexer;
 use std::collections::BTreeSet;
 
 use querent_models::{Constraint, Verdict};
+use querent_sql::Dialect;
 use querent_sql::catalog::Catalog;
 use querent_sql::guard::harmless_functions;
 
@@ -22,6 +23,9 @@ const KEYWORDS: &str = "all and any as asc between bigint binary boolean both by
     nulls numeric offset on only or order outer over partition preceding precision quarter range \
     real recursive right row rowid rows second select text then ties timestamp top trailing true \
     unbounded union using values varchar week when where window with within year";
+/// Those that SQLite has no use for.
+const OTHER_KEYWORDS: &str = "at div dow doy dual epoch extract isodow qualify regexp separator signed \
+    time timestamptz unsigned zone";
 /// Keywords after which an expression is over, so that an alias may follow.
 const ENDING_A_VALUE: [&str; 5] = ["end", "null", "true", "false", "current_date"];
 /// An alias that is used before FROM defines it may be this long, unless it starts a real name.
@@ -54,10 +58,15 @@ impl CatalogNames {
             .flat_map(|it| it.database.iter().chain(&it.schema).chain([&it.name]));
         let columns = catalog.tables.iter().flat_map(|it| &it.columns).map(|it| &it.name);
         let allowed = allowed_functions.iter().map(|it| it.to_lowercase());
+        let others = if catalog.dialect == Dialect::Sqlite { "" } else { OTHER_KEYWORDS };
         Self {
             tables: tables.map(|it| it.to_lowercase()).collect(),
             columns: columns.map(|it| it.to_lowercase()).collect(),
-            keywords: KEYWORDS.split_whitespace().map(str::to_owned).collect(),
+            keywords: KEYWORDS
+                .split_whitespace()
+                .chain(others.split_whitespace())
+                .map(str::to_owned)
+                .collect(),
             functions: harmless_functions(catalog.dialect)
                 .map(str::to_owned)
                 .chain(allowed)

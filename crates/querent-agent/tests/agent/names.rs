@@ -3,7 +3,7 @@ use querent_models::{Constraint, Verdict};
 use querent_sql::Dialect;
 use querent_sql::catalog::{Catalog, Column, Table};
 
-fn names() -> CatalogNames {
+fn names(dialect: Dialect) -> CatalogNames {
     let table = |name: &str, columns: &[&str]| Table {
         name: name.to_owned(),
         columns: columns
@@ -18,19 +18,14 @@ fn names() -> CatalogNames {
         table(r#"it's a "table"; --"#, &[r#"say "hi""#]),
     ];
     CatalogNames::new(
-        &Catalog {
-            dialect: Dialect::Sqlite,
-            tables,
-            relationships: Vec::new(),
-            left_out: Vec::new(),
-        },
+        &Catalog { dialect, tables, relationships: Vec::new(), left_out: Vec::new() },
         &["my_tax".to_owned()],
     )
 }
 
 #[test]
 fn every_prefix_of_a_sound_query_may_be_written() {
-    let names = names();
+    let names = names(Dialect::Sqlite);
     for sql in [
         "SELECT c.country, COUNT(*) AS buyers FROM customer c GROUP BY c.country ORDER BY buyers DESC LIMIT 3",
         r#"SELECT SUM(T2."Unit Price") spent FROM Customer AS T1 JOIN [Order Lines] T2 ON T1.Id = T2.CustomerId"#,
@@ -50,7 +45,7 @@ fn every_prefix_of_a_sound_query_may_be_written() {
 
 #[test]
 fn an_invented_name_is_stopped_as_soon_as_it_shows() {
-    let names = names();
+    let names = names(Dialect::Sqlite);
     for sql in [
         "SELECT reven",
         "SELECT id\u{fffd}",
@@ -67,5 +62,21 @@ fn an_invented_name_is_stopped_as_soon_as_it_shows() {
     }
     for sql in ["SELECT", "SELECT countr", "SELECT id FROM customer WHERE country = 'Br"] {
         assert!(!names.may_end(sql), "{sql}");
+    }
+}
+
+#[test]
+fn each_dialects_own_words_may_be_written() {
+    for (dialect, sql) in [
+        (
+            Dialect::Postgres,
+            "SELECT EXTRACT(EPOCH FROM id), DATE_TRUNC('month', id AT TIME ZONE 'UTC')::date FROM customer",
+        ),
+        (
+            Dialect::Mysql,
+            "SELECT GROUP_CONCAT(country SEPARATOR ';'), CAST(id AS SIGNED) FROM customer WHERE YEAR(id) DIV 2 = 1",
+        ),
+    ] {
+        assert!(names(dialect).may_end(sql), "{sql}");
     }
 }
