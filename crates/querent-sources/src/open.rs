@@ -1,6 +1,6 @@
 //! From what `--db` names to a source.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -133,14 +133,10 @@ impl Found {
     }
 
     fn add_folder(&mut self, folder: &Path) -> Result<(), SourceError> {
-        let entries = fs::read_dir(folder).map_err(|error| SourceError::Unreadable {
+        let paths = files::visible_entries(folder).map_err(|error| SourceError::Unreadable {
             path: folder.to_owned(),
             cause: error.kind().to_string(),
         })?;
-        let visible =
-            entries.flatten().filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
-        let mut paths: Vec<PathBuf> = visible.map(|it| it.path()).collect();
-        paths.sort();
         let (mut has_databases, mut has_tables) = (false, false);
         for path in paths {
             let engine = engine_of(&path);
@@ -148,10 +144,7 @@ impl Found {
             match engine {
                 Some(Dialect::Duckdb) => self.duckdb.push(path),
                 Some(_) => self.sqlite.push(path),
-                None => {
-                    has_tables |=
-                        files::is_importable(&path) && path.extension() != Some("txt".as_ref())
-                }
+                None => has_tables |= files::is_importable_in_folder(&path),
             }
         }
         if has_tables || !has_databases {

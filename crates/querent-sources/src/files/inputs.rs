@@ -116,7 +116,7 @@ impl Inputs {
     }
 }
 
-fn visible_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+pub(crate) fn visible_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -131,7 +131,7 @@ fn visible_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 /// A pipe would block for ever. A broken link is kept, so that it is reported.
-fn format_in_folder(path: &Path) -> Option<Format> {
+pub(super) fn format_in_folder(path: &Path) -> Option<Format> {
     Format::of(path).filter(|it| *it != Format::PlainText && (path.is_file() || !path.exists()))
 }
 

@@ -29,6 +29,7 @@ use crate::worker::Worker;
 use cache::Entry;
 
 pub use error::ImportError;
+pub(crate) use inputs::visible_entries;
 pub(crate) use sum::register_functions;
 
 /// What the user settled. Whatever is absent is inferred.
@@ -101,6 +102,11 @@ impl Report {
 /// By its extension.
 pub fn is_importable(path: &Path) -> bool {
     inputs::Format::of(path).is_some()
+}
+
+/// Whether it would be imported with its folder.
+pub(crate) fn is_importable_in_folder(path: &Path) -> bool {
+    inputs::format_in_folder(path).is_some()
 }
 
 /// Each path is a file or a folder of them.

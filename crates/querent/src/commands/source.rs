@@ -1,7 +1,7 @@
 //! `querent source`.
 
 use querent_agent::{
-    CancellationToken, Querent, SourceDescription, SourceEdit, SourceSummary, words,
+    CancellationToken, Querent, SourceDescription, SourceEdit, SourceSummary, is_url, words,
 };
 use secrecy::SecretString;
 use serde_json::json;
@@ -70,7 +70,7 @@ async fn location_of(
     parts: Vec<String>,
     cancel: &CancellationToken,
 ) -> Result<Option<SecretString>, Failure> {
-    if parts.len() > 1 && parts.iter().any(|it| it.contains("://")) {
+    if parts.len() > 1 && parts.iter().any(|it| is_url(it)) {
         return Err(Failure::usage(
             "a source is one URL, or files. Put a URL that has spaces in quotes",
         ));
