@@ -13,6 +13,7 @@ mod event;
 mod facade;
 mod models;
 pub mod names;
+mod note;
 mod prompt;
 pub mod reply;
 mod settings;
@@ -29,6 +30,7 @@ pub use error::Error;
 pub use event::{Event, Events};
 pub use facade::{Ask, Querent, guard_only};
 pub use models::{ModelChoice, Models};
+pub use note::{Note, NoteKind};
 pub use querent_models::Progress;
 pub use querent_models::embedded::capabilities;
 pub use querent_models::hub::{HubConfig, format_size};
@@ -43,7 +45,7 @@ pub use querent_sql::catalog::Kind;
 pub use querent_sql::check::{Finding, Severity};
 pub use querent_sql::{Dialect, Span, Value, statements, words};
 pub use querent_store::Rotation;
-pub use settings::{Effort, ModelSettings, Settings};
+pub use settings::{Effort, ModelSettings, Settings, ToolLimits};
 pub use sources::{
     ColumnOutline, SourceDescription, SourceEdit, SourceSummary, Sources, TableOutline,
 };

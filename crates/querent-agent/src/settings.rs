@@ -24,6 +24,22 @@ pub struct Settings {
     pub effort: Effort,
     /// Further drafts after the first.
     pub repairs: usize,
+    pub tools: ToolLimits,
+    /// A folder of knowledge files, read beside what the store holds.
+    pub knowledge: Option<PathBuf>,
+    /// The most that a schema may take of a prompt. When absent, it depends on the model.
+    pub schema_tokens: Option<usize>,
+    /// Whether a hosted model may see values from the database.
+    pub shares_values: bool,
+    /// Whether a hosted model writes the summary, in a call of its own.
+    pub model_explains: bool,
+    /// Whether a question may be answered with a question.
+    pub asks_back: bool,
+    /// Input and output, over all of a turn's calls.
+    pub turn_tokens: u64,
+    pub conversation_tokens: u64,
+    /// For the jobs that a command leaves behind it.
+    pub upkeep_budget: Duration,
     pub max_rows: usize,
     pub query_timeout: Duration,
     /// For a query whose whole result goes to a file.
@@ -54,6 +70,14 @@ pub struct ModelSettings {
     pub prefix_cache_bytes: u64,
 }
 
+/// How often a model may use each tool in one turn.
+#[derive(Clone, Copy, Debug)]
+pub struct ToolLimits {
+    pub searches: usize,
+    pub queries: usize,
+    pub proposals: usize,
+}
+
 impl Settings {
     pub fn new(home: PathBuf, cache: PathBuf, hub: HubConfig) -> Self {
         let model = ModelSettings {
@@ -75,6 +99,15 @@ impl Settings {
             model,
             effort: Effort::Balanced,
             repairs: 3,
+            tools: ToolLimits { searches: 2, queries: 4, proposals: 1 },
+            knowledge: None,
+            schema_tokens: None,
+            shares_values: true,
+            model_explains: true,
+            asks_back: true,
+            turn_tokens: 250_000,
+            conversation_tokens: 5_000_000,
+            upkeep_budget: Duration::from_secs(3),
             max_rows: 1000,
             query_timeout: Duration::from_secs(30),
             export_timeout: Duration::from_secs(3600),

@@ -4,6 +4,7 @@
 
 pub mod convert;
 pub mod embedded;
+mod embedder;
 mod error;
 pub mod hosted;
 mod http;
@@ -11,6 +12,7 @@ pub mod hub;
 pub mod library;
 mod model;
 
+pub use embedder::{Embedder, TextKind};
 pub use error::ModelError;
 pub use model::{
     Candidate, Constraint, Message, Model, ModelInfo, Progress, Prompt, Reply, Reporter, Request,

@@ -67,6 +67,7 @@ fn column(row: &[Value], kind_of: impl Fn(&str) -> Kind) -> Option<Column> {
         kind: kind_of(&text(&row[9]).unwrap_or_default()),
         nullable: is_true(&row[10]),
         comment: text(&row[11]),
+        synonyms: Vec::new(),
         choices,
     })
 }

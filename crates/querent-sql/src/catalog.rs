@@ -28,6 +28,8 @@ pub struct Table {
     pub minds_case: bool,
     pub is_view: bool,
     pub comment: Option<String>,
+    /// What else people call it.
+    pub synonyms: Vec<String>,
     /// From the engine's statistics, which may be old.
     pub estimated_rows: Option<u64>,
     pub columns: Vec<Column>,
@@ -46,6 +48,8 @@ pub struct Column {
     pub kind: Kind,
     pub nullable: bool,
     pub comment: Option<String>,
+    /// What else people call it.
+    pub synonyms: Vec<String>,
     /// The labels of an enum type, in their declared order.
     pub choices: Vec<String>,
 }

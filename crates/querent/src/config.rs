@@ -59,6 +59,17 @@ impl Config {
         set(&mut settings.profile_budget, options.profile_seconds);
         set(&mut settings.probe_budget, options.probe_seconds);
         set(&mut settings.allowed_functions, options.allow_function);
+        set(&mut settings.shares_values, options.share_values);
+        set(&mut settings.model_explains, options.model_summary);
+        set(&mut settings.asks_back, options.ask_back);
+        set(&mut settings.tools.searches, options.tool_searches.map(usize::from));
+        set(&mut settings.tools.queries, options.tool_queries.map(usize::from));
+        set(&mut settings.tools.proposals, options.tool_proposals.map(usize::from));
+        set(&mut settings.turn_tokens, options.turn_tokens);
+        set(&mut settings.conversation_tokens, options.conversation_tokens);
+        set(&mut settings.upkeep_budget, options.upkeep_seconds);
+        settings.schema_tokens = options.schema_tokens.map(|it| it as usize);
+        settings.knowledge = options.knowledge;
         settings.now = options.now;
 
         let model = &mut settings.model;

@@ -101,6 +101,40 @@ options! {
     #[arg(value_name = "MB")]
     prompt_cache_mb: u32 = "QUERENT_PROMPT_CACHE_MB" in "Model",
 
+    /// A folder of knowledge files
+    #[arg(value_name = "DIR")]
+    knowledge: PathBuf = "QUERENT_KNOWLEDGE" in "Agent",
+    /// The most tokens of schema in a prompt; a larger one is searched [default: 3000, or 16000 for a hosted model]
+    #[arg(value_name = "N", value_parser = value_parser!(u32).range(100..))]
+    schema_tokens: u32 = "QUERENT_SCHEMA_TOKENS" in "Agent",
+    /// Let a hosted model see values from the database: on or off [default: on]
+    #[arg(value_name = "SWITCH", value_parser = switch)]
+    share_values: bool = "QUERENT_SHARE_VALUES" in "Agent",
+    /// Let a hosted model write the summary, in a second call: on or off [default: on]
+    #[arg(value_name = "SWITCH", value_parser = switch)]
+    model_summary: bool = "QUERENT_MODEL_SUMMARY" in "Agent",
+    /// Ask back when a question is unclear: on or off [default: on]
+    #[arg(value_name = "SWITCH", value_parser = switch)]
+    ask_back: bool = "QUERENT_ASK_BACK" in "Agent",
+    /// Searches that a model with tools may make in one turn [default: 2]
+    #[arg(value_name = "N", value_parser = value_parser!(u8).range(..=50))]
+    tool_searches: u8 = "QUERENT_TOOL_SEARCHES" in "Agent",
+    /// Queries that it may run before it answers [default: 4]
+    #[arg(value_name = "N", value_parser = value_parser!(u8).range(..=50))]
+    tool_queries: u8 = "QUERENT_TOOL_QUERIES" in "Agent",
+    /// Facts that it may propose [default: 1]
+    #[arg(value_name = "N", value_parser = value_parser!(u8).range(..=50))]
+    tool_proposals: u8 = "QUERENT_TOOL_PROPOSALS" in "Agent",
+    /// Tokens that one turn may use [default: 250000]
+    #[arg(value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    turn_tokens: u64 = "QUERENT_TURN_TOKENS" in "Agent",
+    /// Tokens that one conversation may use [default: 5000000]
+    #[arg(value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    conversation_tokens: u64 = "QUERENT_CONVERSATION_TOKENS" in "Agent",
+    /// Seconds for indexing and reflection after an answer [default: 3]
+    #[arg(value_name = "SECONDS", value_parser = seconds)]
+    upkeep_seconds: Duration = "QUERENT_UPKEEP_SECONDS" in "Agent",
+
     /// How results are printed [default: table]
     format: Format = "QUERENT_FORMAT" in "General",
     /// A file for the whole result: .csv, .json, .xlsx or .parquet
@@ -151,6 +185,14 @@ fn moment(text: &str) -> Result<ZonedDateTime, String> {
         .ok()
         .or_else(with_offset)
         .ok_or_else(|| "give a moment such as 2025-03-31T09:00:00+02:00".to_owned())
+}
+
+fn switch(text: &str) -> Result<bool, String> {
+    match text.trim().to_lowercase().as_str() {
+        "on" | "true" | "yes" | "1" => Ok(true),
+        "off" | "false" | "no" | "0" => Ok(false),
+        _ => Err("use on or off".to_owned()),
+    }
 }
 
 fn cost(text: &str) -> Result<f64, String> {
