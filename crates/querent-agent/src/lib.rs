@@ -19,6 +19,7 @@ pub mod reply;
 mod settings;
 mod sources;
 mod summary;
+pub mod triage;
 mod turn;
 mod view;
 
