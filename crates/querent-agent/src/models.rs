@@ -120,14 +120,7 @@ impl Models {
     ) -> Result<String, Error> {
         let model = self.get(events, cancel).await?;
         let prompt = Prompt::Chat { stable: Vec::new(), rest: vec![Message::user("Say OK.")] };
-        let request = Request {
-            prompt,
-            reply_start: String::new(),
-            max_tokens: 4,
-            candidates: 1,
-            constraint: None,
-        };
-        model.complete(request, events.reporter(), cancel).await?;
+        model.complete(Request::new(prompt, 4), events.reporter(), cancel).await?;
         Ok(model.info().name.clone())
     }
 

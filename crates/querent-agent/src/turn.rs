@@ -56,7 +56,7 @@ pub(crate) async fn answer(
         let (known, is_search) = (turn.tried.len(), turn.would_search(round));
         let candidates = match &ask.draft {
             Some(text) if round == 0 => {
-                vec![Candidate { text: text.clone(), log_probability: None, cut_off: false }]
+                vec![Candidate { text: text.clone(), ..Candidate::default() }]
             }
             _ => match turn.draft(round).await {
                 Ok(candidates) => candidates,

@@ -11,6 +11,7 @@ mod http;
 pub mod hub;
 pub mod library;
 mod model;
+mod tools;
 
 pub use embedder::{Embedder, TextKind};
 pub use error::ModelError;
@@ -18,3 +19,4 @@ pub use model::{
     Candidate, Constraint, Message, Model, ModelInfo, Progress, Prompt, Reply, Reporter, Request,
     Role, Usage, Verdict,
 };
+pub use tools::{Echo, Tool, ToolCall};

@@ -4,10 +4,10 @@ use std::ops::AddAssign;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use crate::ModelError;
+use crate::{Echo, ModelError, Tool, ToolCall};
 
 #[async_trait]
 pub trait Model: Send + Sync {
@@ -43,6 +43,25 @@ pub struct Request {
     /// How many different replies to look for. Hosted models give one.
     pub candidates: usize,
     pub constraint: Option<Arc<dyn Constraint>>,
+    /// A model that takes none, such as the embedded one, answers without them.
+    pub tools: Vec<Tool>,
+    /// False keeps the definitions, which earlier calls and the prompt cache need.
+    pub may_call_tools: bool,
+}
+
+impl Request {
+    /// For one reply, with no constraint and no tools.
+    pub fn new(prompt: Prompt, max_tokens: usize) -> Self {
+        Self {
+            prompt,
+            reply_start: String::new(),
+            max_tokens,
+            candidates: 1,
+            constraint: None,
+            tools: Vec::new(),
+            may_call_tools: true,
+        }
+    }
 }
 
 /// A prompt in two parts. The `stable` one recurs from request to request, so it is cached.
@@ -56,19 +75,38 @@ pub enum Prompt {
 pub struct Message {
     pub role: Role,
     pub content: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    /// The call of which a [`Role::Tool`] message is the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answers: Option<ToolCall>,
 }
 
 impl Message {
+    pub(crate) fn new(role: Role, content: impl Into<String>) -> Self {
+        Self { role, content: content.into(), tool_calls: Vec::new(), answers: None }
+    }
+
     pub fn system(content: impl Into<String>) -> Self {
-        Self { role: Role::System, content: content.into() }
+        Self::new(Role::System, content)
     }
 
     pub fn user(content: impl Into<String>) -> Self {
-        Self { role: Role::User, content: content.into() }
+        Self::new(Role::User, content)
     }
 
     pub fn assistant(content: impl Into<String>) -> Self {
-        Self { role: Role::Assistant, content: content.into() }
+        Self::new(Role::Assistant, content)
+    }
+
+    /// The assistant's turn, as a candidate gave it. A result for each call must come next.
+    pub fn calling(text: impl Into<String>, calls: Vec<ToolCall>) -> Self {
+        Self { tool_calls: calls, ..Self::assistant(text) }
+    }
+
+    pub fn tool_result(call: &ToolCall, text: impl Into<String>) -> Self {
+        let answers = Some(ToolCall { echo: Echo::default(), ..call.clone() });
+        Self { answers, ..Self::new(Role::Tool, text) }
     }
 }
 
@@ -78,6 +116,7 @@ pub enum Role {
     System,
     User,
     Assistant,
+    Tool,
 }
 
 /// Limits what a model may write. It keeps no state, so that one serves many candidates.
@@ -97,23 +136,28 @@ pub enum Verdict {
     Reject,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     /// The likeliest first. Never empty.
     pub candidates: Vec<Candidate>,
+    #[serde(default)]
     pub usage: Usage,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Candidate {
     /// Without any reasoning that the server sent apart from it.
     pub text: String,
     pub log_probability: Option<f32>,
     /// It stopped at the length limit.
     pub cut_off: bool,
+    /// Empty unless the request had tools and allowed calls.
+    pub tool_calls: Vec<ToolCall>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Usage {
     /// The whole prompt, cached or not.
     pub input_tokens: u64,

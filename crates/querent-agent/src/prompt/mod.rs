@@ -57,6 +57,8 @@ impl Drafting<'_> {
             max_tokens: if embedded { EMBEDDED_REPLY_TOKENS } else { HOSTED_REPLY_TOKENS },
             candidates: self.candidates,
             constraint: embedded.then(names),
+            tools: Vec::new(),
+            may_call_tools: true,
         }
     }
 

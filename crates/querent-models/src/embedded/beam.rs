@@ -36,7 +36,12 @@ struct Beam {
 impl Beam {
     fn candidate(&self, cut_off: bool) -> Candidate {
         let text = String::from_utf8_lossy(&self.text).into_owned();
-        Candidate { text, log_probability: Some(self.log_probability), cut_off }
+        Candidate {
+            text,
+            log_probability: Some(self.log_probability),
+            cut_off,
+            tool_calls: Vec::new(),
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, ErrorKind, Value};
 
 use super::EmbeddedError;
+use crate::tools::as_plain_text;
 use crate::{Message, ModelError, Prompt, Role};
 
 pub(super) struct Template<'model> {
@@ -81,8 +82,8 @@ impl<'model> Template<'model> {
     }
 
     fn render(&self, messages: &[Message]) -> Result<String, ModelError> {
-        let defuse = |it: &Message| Message { role: it.role, content: self.defused(&it.content) };
-        let mut messages: Vec<Message> = messages.iter().map(defuse).collect();
+        let defuse = |it: &Message| Message::new(it.role, self.defused(&it.content));
+        let mut messages: Vec<Message> = as_plain_text(messages).iter().map(defuse).collect();
         let Some(chat) = &self.chat else {
             return Ok(messages.iter().map(|it| format!("{}\n\n", it.content)).collect());
         };
@@ -122,7 +123,7 @@ pub(super) fn shared_length(one: &[LlamaToken], other: &[LlamaToken]) -> usize {
 fn message_value(message: &Message) -> Value {
     let role = match message.role {
         Role::System => "system",
-        Role::User => "user",
+        Role::User | Role::Tool => "user",
         Role::Assistant => "assistant",
     };
     minijinja::context! { role, content => message.content.as_str() }

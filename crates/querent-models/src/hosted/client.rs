@@ -15,7 +15,7 @@ use super::transcript::{Ending, Reader, Transcript};
 use super::{Api, HostedConfig, HostedError, anthropic, openai, retry};
 use crate::{Candidate, Model, ModelError, ModelInfo, Progress, Prompt, Reply, Reporter, Request};
 
-type Writer = fn(&str, &Prompt, usize, &Parameters) -> Value;
+type Writer = fn(&str, &Request, usize, &Parameters) -> Value;
 
 pub(super) struct HostedModel {
     info: ModelInfo,
@@ -75,6 +75,8 @@ impl HostedModel {
         let mut parameters = self
             .accepted()
             .unwrap_or_else(|| Parameters::new(self.endpoint.api, self.endpoint.is_vendor));
+        parameters.tools.begin(request);
+        let offered = parameters.tools;
         let mut room = REASONING_ROOM.min(parameters.max_room);
         let mut transcript = self.send(request, &mut parameters, &mut room, report).await?;
 
@@ -87,7 +89,21 @@ impl HostedModel {
             transcript = self.send(request, &mut parameters, &mut room, report).await?;
             transcript.usage += spent;
         }
-        Ok(self.to_reply(transcript)?)
+
+        // A server may ignore `tool_choice`, and a forbidden call is no answer.
+        let disobeyed = !request.may_call_tools && !transcript.calls.is_empty();
+        if disobeyed && parameters.tools.give_up_choice() {
+            let spent = transcript.usage;
+            transcript = self.send(request, &mut parameters, &mut room, report).await?;
+            transcript.usage += spent;
+        }
+        if !parameters.tools.allows_calls() {
+            transcript.calls.clear();
+        }
+        if let Some(loss) = parameters.tools.loss_since(&offered) {
+            report(Progress::Notice(loss.to_owned()));
+        }
+        Ok(self.to_reply(transcript, &request.prompt)?)
     }
 
     async fn send(
@@ -102,9 +118,10 @@ impl HostedModel {
         let mut retries = 0;
         loop {
             let max_tokens = request.max_tokens.saturating_add(*room);
-            let body = (self.writer)(&endpoint.model, &request.prompt, max_tokens, parameters);
+            let body = (self.writer)(&endpoint.model, request, max_tokens, parameters);
             let failure = match exchange.run(&body).await {
                 Ok(transcript) => {
+                    parameters.tools.succeeded();
                     *self.accepted() = Some(*parameters);
                     return Ok(transcript);
                 }
@@ -157,7 +174,7 @@ impl HostedModel {
         }
     }
 
-    fn to_reply(&self, transcript: Transcript) -> Result<Reply, HostedError> {
+    fn to_reply(&self, mut transcript: Transcript, prompt: &Prompt) -> Result<Reply, HostedError> {
         if !transcript.refusal.trim().is_empty() {
             return Err(HostedError::Refused { detail: self.endpoint.quote(&transcript.refusal) });
         }
@@ -169,7 +186,9 @@ impl HostedModel {
             return Err(HostedError::OnlyReasoning);
         }
         let cut_off = transcript.ending == Some(Ending::CutOff);
-        let candidate = Candidate { text: transcript.text, log_probability: None, cut_off };
+        let tool_calls = transcript.take_calls(calls_in(prompt));
+        let candidate =
+            Candidate { text: transcript.text, log_probability: None, cut_off, tool_calls };
         Ok(Reply { candidates: vec![candidate], usage: transcript.usage })
     }
 
@@ -182,5 +201,14 @@ impl HostedModel {
 
     fn accepted(&self) -> MutexGuard<'_, Option<Parameters>> {
         self.accepted.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn calls_in(prompt: &Prompt) -> usize {
+    match prompt {
+        Prompt::Chat { stable, rest } => {
+            stable.iter().chain(rest).map(|it| it.tool_calls.len()).sum()
+        }
+        Prompt::Completion { .. } => 0,
     }
 }

@@ -18,7 +18,6 @@ use crate::{Progress, Reporter};
 
 /// A server that trickles is never silent, so the whole reply has a limit too.
 const TIMEOUTS_PER_REPLY: u32 = 20;
-const MAX_TEXT_BYTES: usize = 1 << 20;
 
 pub(super) enum Failure {
     Rejected(Rejection),
@@ -164,7 +163,7 @@ impl Exchange<'_> {
     fn read(&self, event: &Value, transcript: &mut Transcript) -> Result<Flow, Failure> {
         let reported = transcript.text.len();
         let flow = (self.reader)(event, transcript).map_err(Failure::Rejected)?;
-        if transcript.text.len() > MAX_TEXT_BYTES {
+        if transcript.is_too_large() {
             return Err(HostedError::TooLarge { url: self.endpoint.shown_url() }.into());
         }
         if transcript.text.len() > reported {

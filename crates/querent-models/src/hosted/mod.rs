@@ -12,10 +12,12 @@ mod endpoint;
 mod error;
 mod exchange;
 mod openai;
+mod openai_calls;
 mod parameters;
 mod redact;
 mod rejection;
 mod retry;
+mod tool_support;
 mod transcript;
 
 use std::sync::Arc;

@@ -4,27 +4,42 @@
 
 use serde_json::{Value, json};
 
+use super::openai_calls;
 use super::parameters::Parameters;
 use super::rejection::Rejection;
 use super::transcript::{Ending, Flow, Transcript, token_count};
-use crate::{Message, Prompt, Role, Usage};
+use crate::tools::as_plain_text;
+use crate::{Message, Prompt, Request, Role, Usage};
 
 pub(super) fn request_body(
     model: &str,
-    prompt: &Prompt,
+    request: &Request,
     max_tokens: usize,
     parameters: &Parameters,
 ) -> Value {
     // These servers cache a recurring prefix unasked.
-    let mut messages: Vec<Message> = match prompt {
+    let mut messages: Vec<Message> = match &request.prompt {
         Prompt::Chat { stable, rest } => stable.iter().chain(rest).cloned().collect(),
         Prompt::Completion { stable, rest } => vec![Message::user(format!("{stable}{rest}"))],
     };
+    if !parameters.tools.native_history {
+        messages = as_plain_text(&messages);
+    }
     if !parameters.system_role {
         messages = without_system_role(messages);
     }
 
+    let messages: Value = messages.iter().map(openai_calls::message).collect();
     let mut body = json!({ "model": model, "messages": messages });
+    if parameters.tools.sent {
+        body["tools"] = request.tools.iter().map(openai_calls::definition).collect();
+        if !request.may_call_tools {
+            body["tool_choice"] = json!("none");
+        }
+        if !parameters.tools.with_reasoning {
+            body["reasoning_effort"] = json!("none");
+        }
+    }
     if let Some(field) = parameters.limit_field {
         body[field.name()] = json!(max_tokens);
     }
@@ -43,14 +58,17 @@ pub(super) fn request_body(
 /// Chat templates that lack a system role also tend to insist that the others alternate.
 fn without_system_role(messages: Vec<Message>) -> Vec<Message> {
     let mut merged: Vec<Message> = Vec::new();
-    for Message { role, content } in messages {
-        let role = if role == Role::System { Role::User } else { role };
+    for mut message in messages {
+        if message.role == Role::System {
+            message.role = Role::User;
+        }
         match merged.last_mut() {
-            Some(last) if last.role == role => {
+            Some(last) if last.role == message.role && last.role != Role::Tool => {
                 last.content.push_str("\n\n");
-                last.content.push_str(&content);
+                last.content.push_str(&message.content);
+                last.tool_calls.extend(message.tool_calls);
             }
-            _ => merged.push(Message { role, content }),
+            _ => merged.push(message),
         }
     }
     merged
@@ -65,8 +83,9 @@ pub(super) fn read(event: &Value, transcript: &mut Transcript) -> Result<Flow, R
     let message = [&choice["delta"], &choice["message"]].into_iter().find(|part| part.is_object());
     if let Some(message) = message {
         transcript.recognized = true;
-        // Reasoning comes in other fields, which are left unread.
+        // Reasoning comes in other fields, and is no part of the text.
         transcript.push_content(&message["content"]);
+        openai_calls::read(message, !choice["delta"].is_object(), transcript);
         transcript.refusal.push_str(message["refusal"].as_str().unwrap_or_default());
     }
     if let Some(usage) = usage(&event["usage"]).or_else(|| usage(&event["x_groq"]["usage"])) {

@@ -4,6 +4,7 @@
 
 use super::Api;
 use super::rejection::{Cause, Rejection};
+use super::tool_support::ToolSupport;
 
 /// Tokens added to the reply's limit, because reasoning counts against it.
 pub(super) const REASONING_ROOM: usize = 8_192;
@@ -31,6 +32,7 @@ pub(super) struct Parameters {
     spare_limit_field: Option<LimitField>,
     /// The most room for reasoning that the server allows, whatever the prompt.
     pub max_room: usize,
+    pub tools: ToolSupport,
     api: Api,
 }
 
@@ -66,12 +68,19 @@ impl Parameters {
             limit_field: Some(first),
             spare_limit_field: Some(second),
             max_room: LARGE_REASONING_ROOM,
+            tools: ToolSupport::new(api),
             api,
         }
     }
 
     /// Changes what the server complains of. False if sending again would be no use.
     pub fn adapt(&mut self, rejection: &Rejection, room: &mut usize) -> bool {
+        self.tools.drop_echo(rejection)
+            || self.adapt_options(rejection, room)
+            || self.tools.give_way(rejection)
+    }
+
+    fn adapt_options(&mut self, rejection: &Rejection, room: &mut usize) -> bool {
         let names_limit = rejection.mentions(LIMIT_NAMES);
         match rejection.cause() {
             Cause::Request => {

@@ -1,9 +1,12 @@
 //! A reply as it arrives, in terms that both protocols share.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::rejection::Rejection;
-use crate::Usage;
+use crate::{ToolCall, Usage};
+
+const MAX_TEXT_BYTES: usize = 1 << 20;
+const MAX_CALLS: usize = 128;
 
 #[derive(Default)]
 pub(super) struct Transcript {
@@ -14,6 +17,17 @@ pub(super) struct Transcript {
     pub usage: Usage,
     /// Whether anything so far had the shape of the protocol.
     pub recognized: bool,
+    pub calls: Vec<PartialCall>,
+    /// Fields of the message that must go back with its calls.
+    pub message_echo: Map<String, Value>,
+    /// Anthropic's blocks of thinking and text since the last call.
+    pub blocks: Vec<Value>,
+}
+
+pub(super) struct PartialCall {
+    /// What later pieces of the call refer to it by.
+    pub index: Option<u64>,
+    pub call: ToolCall,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +67,43 @@ impl Transcript {
             Some(rest) => rest.split_once("</think>").map_or("", |(_, answer)| answer),
             None => text,
         };
-        self.ending == Some(Ending::CutOff) && answer.is_empty()
+        self.ending == Some(Ending::CutOff) && answer.is_empty() && self.calls.is_empty()
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        let size =
+            |it: &PartialCall| it.call.id.len() + it.call.name.len() + it.call.arguments.len();
+        self.calls.len() > MAX_CALLS
+            || self.text.len() + self.calls.iter().map(size).sum::<usize>() > MAX_TEXT_BYTES
+    }
+
+    /// `earlier` counts the calls in the prompt, so that an id made up here is not among theirs.
+    pub fn take_calls(&mut self, earlier: usize) -> Vec<ToolCall> {
+        let mut blocks = self.calls.iter().flat_map(|it| &it.call.echo.blocks);
+        let has_thinking = blocks.any(|block| block["type"] != "text");
+        let mut calls: Vec<ToolCall> = Vec::new();
+        for PartialCall { mut call, .. } in self.calls.drain(..) {
+            if call.id.is_empty() || calls.iter().any(|other| other.id == call.id) {
+                // Mistral's chat templates insist on nine letters and digits.
+                call.id = format!("call{:05}", earlier + calls.len());
+            }
+            if call.arguments.trim().is_empty() {
+                call.arguments = "{}".to_owned();
+            }
+            if !has_thinking {
+                call.echo.blocks.clear();
+            }
+            call.echo.message = std::mem::take(&mut self.message_echo);
+            calls.push(call);
+        }
+        calls
+    }
+}
+
+pub(super) fn append_text(field: &mut Value, more: &str) {
+    match field {
+        Value::String(text) => text.push_str(more),
+        _ => *field = more.into(),
     }
 }
 

@@ -32,7 +32,7 @@ fn request(schema: &str, question: &str) -> Request {
         stable: vec![Message::system(schema.repeat(10))],
         rest: vec![Message::user(question)],
     };
-    Request { prompt, reply_start: String::new(), max_tokens: 6, candidates: 1, constraint: None }
+    Request::new(prompt, 6)
 }
 
 async fn complete(model: &dyn Model, request: Request) -> Result<Reply, ModelError> {
@@ -107,11 +107,10 @@ async fn a_completion_model_gives_several_candidates_within_the_constraint() {
     let prompt =
         Prompt::Completion { stable: "### Database Schema\n".to_owned(), rest: "[SQL]".to_owned() };
     let request = Request {
-        prompt,
         reply_start: "7".to_owned(),
-        max_tokens: 6,
         candidates: 3,
         constraint: Some(Arc::new(ThreeDigits)),
+        ..Request::new(prompt, 6)
     };
     let candidates = complete(&*model, request).await.unwrap().candidates;
     assert!(candidates.len() > 1 && candidates[0].text != candidates[1].text);

@@ -78,7 +78,7 @@ pub fn chat() -> Prompt {
 
 pub fn request(prompt: Prompt) -> Request {
     let reply_start = "ignored".to_owned();
-    Request { prompt, reply_start, max_tokens: MAX_TOKENS, candidates: 3, constraint: None }
+    Request { reply_start, candidates: 3, ..Request::new(prompt, MAX_TOKENS) }
 }
 
 pub struct Outcome {
@@ -120,9 +120,13 @@ pub async fn ask(model: &Arc<dyn Model>) -> Outcome {
 }
 
 pub async fn ask_with(model: &Arc<dyn Model>, prompt: Prompt) -> Outcome {
+    complete(model, request(prompt)).await
+}
+
+pub async fn complete(model: &Arc<dyn Model>, request: Request) -> Outcome {
     let (sender, receiver) = std::sync::mpsc::channel();
     let report = Arc::new(move |progress| sender.send(progress).unwrap());
-    let result = model.complete(request(prompt), report, &CancellationToken::new()).await;
+    let result = model.complete(request, report, &CancellationToken::new()).await;
     let mut outcome = Outcome { result, pieces: Vec::new(), notices: Vec::new() };
     for progress in receiver.try_iter() {
         match progress {
