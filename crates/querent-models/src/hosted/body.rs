@@ -20,11 +20,24 @@ pub(super) struct Body<'a> {
     timeout: Duration,
     total_bytes: usize,
     line_bytes: usize,
+    max_line_bytes: usize,
 }
 
 impl<'a> Body<'a> {
     pub fn new(response: Response, endpoint: &'a Endpoint, timeout: Duration) -> Self {
-        Self { response, endpoint, timeout, total_bytes: 0, line_bytes: 0 }
+        Self {
+            response,
+            endpoint,
+            timeout,
+            total_bytes: 0,
+            line_bytes: 0,
+            max_line_bytes: MAX_LINE_BYTES,
+        }
+    }
+
+    /// For a body that is no stream of events, and may be one long line.
+    pub fn with_long_lines(self) -> Self {
+        Self { max_line_bytes: MAX_BYTES, ..self }
     }
 
     pub async fn chunk(&mut self) -> Result<Option<Vec<u8>>, HostedError> {
@@ -43,7 +56,7 @@ impl<'a> Body<'a> {
             Some(after_newline) => after_newline,
             None => self.line_bytes + chunk.len(),
         };
-        if self.total_bytes > MAX_BYTES || self.line_bytes > MAX_LINE_BYTES {
+        if self.total_bytes > MAX_BYTES || self.line_bytes > self.max_line_bytes {
             return Err(HostedError::TooLarge { url: endpoint.shown_url() });
         }
         Ok(Some(chunk.to_vec()))

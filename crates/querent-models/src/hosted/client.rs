@@ -8,11 +8,12 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::endpoint::Endpoint;
-use super::exchange::{Exchange, Failure};
+use super::exchange::{Exchange, Failure, Listener};
 use super::parameters::{Parameters, REASONING_ROOM};
 use super::rejection::Cause;
+use super::retry::Retries;
 use super::transcript::{Ending, Reader, Transcript};
-use super::{Api, HostedConfig, HostedError, anthropic, openai, retry};
+use super::{Api, HostedConfig, HostedError, Purpose, anthropic, openai};
 use crate::{Candidate, Model, ModelError, ModelInfo, Progress, Prompt, Reply, Reporter, Request};
 
 type Writer = fn(&str, &Request, usize, &Parameters) -> Value;
@@ -56,7 +57,7 @@ impl HostedModel {
             Api::Anthropic => (anthropic::request_body, anthropic::read),
         };
         Ok(Self {
-            endpoint: Endpoint::new(&config)?,
+            endpoint: Endpoint::new(&config, Purpose::Chat)?,
             info: ModelInfo {
                 name: config.name,
                 embedded: false,
@@ -114,12 +115,13 @@ impl HostedModel {
         report: &Reporter,
     ) -> Result<Transcript, ModelError> {
         let Self { endpoint, reader, timeout, max_retries, .. } = self;
-        let exchange = Exchange { endpoint, reader: *reader, timeout: *timeout, report };
-        let mut retries = 0;
+        let exchange = Exchange { endpoint, timeout: *timeout };
+        let listener = Listener { reader: *reader, report };
+        let mut retries = Retries::new(endpoint, *max_retries, report);
         loop {
             let max_tokens = request.max_tokens.saturating_add(*room);
             let body = (self.writer)(&endpoint.model, request, max_tokens, parameters);
-            let failure = match exchange.run(&body).await {
+            let failure = match exchange.chat(&body, listener).await {
                 Ok(transcript) => {
                     parameters.tools.succeeded();
                     *self.accepted() = Some(*parameters);
@@ -128,49 +130,8 @@ impl HostedModel {
                 Err(Failure::Rejected(rejection)) if parameters.adapt(&rejection, room) => continue,
                 Err(failure) => failure,
             };
-
-            let Some(trouble) = self.passing_trouble(&failure) else {
-                return Err(self.to_error(failure));
-            };
-            let wait = self.requested_wait(&failure)?.unwrap_or_else(|| retry::backoff(retries));
-            if retries == *max_retries {
-                return Err(self.to_error(failure));
-            }
-            retries += 1;
-            report(Progress::Notice(format!(
-                "{trouble}. Trying again in {:.1} s (retry {retries} of {max_retries}).",
-                wait.as_secs_f64()
-            )));
-            tokio::time::sleep(wait).await;
-        }
-    }
-
-    /// Names a failure that is worth a retry. A timeout is not: the user set it as the limit.
-    fn passing_trouble(&self, failure: &Failure) -> Option<&'static str> {
-        match failure {
-            Failure::Rejected(rejection) => match rejection.cause() {
-                Cause::RateLimit => Some("The rate limit was reached"),
-                Cause::Server => Some("The model server failed"),
-                _ => None,
-            },
-            Failure::Error(HostedError::Interrupted { .. }) => Some("The reply broke off"),
-            // A server that has answered may be restarting. One that never has is likely absent.
-            Failure::Error(HostedError::Unreachable { .. }) if self.accepted().is_some() => {
-                Some("The model server cannot be reached")
-            }
-            Failure::Error(_) => None,
-        }
-    }
-
-    fn requested_wait(&self, failure: &Failure) -> Result<Option<Duration>, HostedError> {
-        let Failure::Rejected(rejection) = failure else { return Ok(None) };
-        match rejection.retry_after {
-            Some(wait) if wait > retry::LONGEST_WAIT => Err(HostedError::WaitTooLong {
-                url: self.endpoint.shown_url(),
-                wait,
-                detail: rejection.detail(&self.endpoint),
-            }),
-            wait => Ok(wait),
+            let has_answered = self.accepted().is_some();
+            retries.wait(failure, has_answered).await.map_err(|failure| self.to_error(failure))?;
         }
     }
 
@@ -194,7 +155,10 @@ impl HostedModel {
 
     fn to_error(&self, failure: Failure) -> ModelError {
         match failure {
-            Failure::Rejected(rejection) => rejection.to_error(&self.endpoint),
+            Failure::Rejected(rejection) if rejection.cause() == Cause::Context => {
+                ModelError::PromptTooLong { detail: rejection.detail(&self.endpoint) }
+            }
+            Failure::Rejected(rejection) => rejection.to_error(&self.endpoint).into(),
             Failure::Error(error) => error.into(),
         }
     }

@@ -7,7 +7,9 @@ use reqwest::{Client, RequestBuilder, Url};
 use secrecy::ExposeSecret;
 
 use super::redact::Redactor;
-use super::{Api, HostedConfig, HostedError, anthropic};
+use super::{Api, HostedConfig, HostedError, Purpose, anthropic};
+
+const CHAT_ROUTE: &str = "/chat/completions";
 
 pub(super) struct Endpoint {
     pub api: Api,
@@ -22,9 +24,10 @@ pub(super) struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn new(config: &HostedConfig) -> Result<Self, HostedError> {
+    pub fn new(config: &HostedConfig, purpose: Purpose) -> Result<Self, HostedError> {
         let api = config.api;
-        let url = request_url(api, config.base_url.as_deref().unwrap_or(api.default_base_url()))?;
+        let default = api.default_base_url();
+        let url = request_url(api, purpose, config.base_url.as_deref().unwrap_or(default))?;
         let model = config.model.trim().to_owned();
         if model.is_empty() {
             return Err(HostedError::MissingModel);
@@ -33,7 +36,7 @@ impl Endpoint {
         let key = config.api_key.as_ref().map(|key| key.expose_secret().trim());
         let key = key.filter(|key| !key.is_empty());
         let is_vendor =
-            api != Api::Ollama && url.host() == request_url(api, api.default_base_url())?.host();
+            api != Api::Ollama && url.host() == request_url(api, purpose, default)?.host();
         if is_vendor && key.is_none() {
             return Err(HostedError::MissingKey { api, url: without_secrets(&url) });
         }
@@ -68,7 +71,7 @@ impl Endpoint {
     }
 }
 
-fn request_url(api: Api, base_url: &str) -> Result<Url, HostedError> {
+fn request_url(api: Api, purpose: Purpose, base_url: &str) -> Result<Url, HostedError> {
     let base_url = base_url.trim();
     let lower_case = base_url.to_ascii_lowercase();
     if !lower_case.starts_with("http://") && !lower_case.starts_with("https://") {
@@ -78,12 +81,18 @@ fn request_url(api: Api, base_url: &str) -> Result<Url, HostedError> {
     let mut url =
         Url::parse(base_url).map_err(|error| HostedError::BadUrl { reason: error.to_string() })?;
 
-    let route = if api == Api::Anthropic { "/messages" } else { "/chat/completions" };
+    let route = match (purpose, api) {
+        (Purpose::Embedding, _) => "/embeddings",
+        (Purpose::Chat, Api::Anthropic) => "/messages",
+        (Purpose::Chat, Api::OpenAi | Api::Ollama) => CHAT_ROUTE,
+    };
     let path = url.path().trim_end_matches('/');
     // OpenAI-compatible servers have paths of their own, such as Gemini's /v1beta/openai.
     let has_version = path.ends_with("/v1") || (api == Api::OpenAi && !path.is_empty());
     let path = if path.ends_with(route) {
         path.to_owned()
+    } else if let Some(base) = path.strip_suffix(CHAT_ROUTE) {
+        format!("{base}{route}")
     } else if has_version {
         format!("{path}{route}")
     } else {

@@ -32,15 +32,41 @@ impl From<HostedError> for Failure {
 
 pub(super) struct Exchange<'a> {
     pub endpoint: &'a Endpoint,
-    pub reader: Reader,
     pub timeout: Duration,
+}
+
+/// Who reads a chat reply, and who hears of its text.
+#[derive(Clone, Copy)]
+pub(super) struct Listener<'a> {
+    pub reader: Reader,
     pub report: &'a Reporter,
 }
 
 impl Exchange<'_> {
-    pub async fn run(&self, request: &Value) -> Result<Transcript, Failure> {
+    pub async fn chat(
+        &self,
+        request: &Value,
+        listener: Listener<'_>,
+    ) -> Result<Transcript, Failure> {
+        self.in_time(async { self.receive(self.send(request).await?, listener).await }).await
+    }
+
+    /// For a reply that is never streamed.
+    pub async fn document(&self, request: &Value) -> Result<Value, Failure> {
+        self.in_time(async {
+            let mut body = self.successful_body(self.send(request).await?).await?.with_long_lines();
+            let start = body.start().await?;
+            let document = self.parse(&body.rest(start).await?)?;
+            Rejection::in_reply(&document).map_or(Ok(document), |it| Err(Failure::Rejected(it)))
+        })
+        .await
+    }
+
+    async fn in_time<T>(
+        &self,
+        exchange: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
         let limit = self.timeout.saturating_mul(TIMEOUTS_PER_REPLY);
-        let exchange = async { self.receive(self.send(request).await?).await };
         tokio::time::timeout(limit, exchange)
             .await
             .map_err(|_| HostedError::TooSlow { url: self.endpoint.shown_url(), limit })?
@@ -69,28 +95,39 @@ impl Exchange<'_> {
         })
     }
 
-    async fn receive(&self, response: Response) -> Result<Transcript, Failure> {
+    async fn successful_body(&self, response: Response) -> Result<Body<'_>, Failure> {
         let status = response.status();
         if status.is_redirection() {
             let location = self.endpoint.shown_redirect(header(&response, LOCATION));
             return Err(HostedError::Redirected { url: self.endpoint.shown_url(), location }.into());
         }
         let retry_after = retry::requested_wait(response.headers());
-        let promises_events =
-            header(&response, CONTENT_TYPE).is_some_and(|kind| kind.contains("event-stream"));
-        let mut body = Body::new(response, self.endpoint, self.timeout);
+        let body = Body::new(response, self.endpoint, self.timeout);
         if !status.is_success() {
             let text = body.error_text().await;
             return Err(Failure::Rejected(Rejection::from_response(status, &text, retry_after)));
         }
+        Ok(body)
+    }
+
+    async fn receive(
+        &self,
+        response: Response,
+        listener: Listener<'_>,
+    ) -> Result<Transcript, Failure> {
+        let promises_events =
+            header(&response, CONTENT_TYPE).is_some_and(|kind| kind.contains("event-stream"));
+        let mut body = self.successful_body(response).await?;
 
         // Servers ignore `stream` and mislabel what they send, so the first byte decides.
         let start = body.start().await?;
         let mut transcript = Transcript::default();
         match start.first() {
-            Some(b'{' | b'[') => self.read_document(&body.rest(start).await?, &mut transcript)?,
+            Some(b'{' | b'[') => {
+                self.read(&self.parse(&body.rest(start).await?)?, listener, &mut transcript)?;
+            }
             Some(b'<') => return Err(self.not_an_api("it sent a web page")),
-            _ => match self.read_events(start, body, &mut transcript).await {
+            _ => match self.read_events(start, body, listener, &mut transcript).await {
                 Ok(Flow::Done) => {}
                 // Only the token counts can be missing after the ending.
                 Ok(Flow::More)
@@ -110,9 +147,9 @@ impl Exchange<'_> {
         Ok(transcript)
     }
 
-    fn read_document(&self, bytes: &[u8], transcript: &mut Transcript) -> Result<(), Failure> {
+    fn parse(&self, bytes: &[u8]) -> Result<Value, Failure> {
         match serde_json::from_slice(bytes) {
-            Ok(document) => self.read(&document, transcript).map(drop),
+            Ok(document) => Ok(document),
             Err(error) if error.is_eof() => Err(self.interrupted("its JSON is incomplete")),
             Err(_) => Err(self.not_an_api("its reply is not valid JSON")),
         }
@@ -122,6 +159,7 @@ impl Exchange<'_> {
         &self,
         start: Vec<u8>,
         body: Body<'_>,
+        listener: Listener<'_>,
         transcript: &mut Transcript,
     ) -> Result<Flow, Failure> {
         let rest = stream::try_unfold(body, |mut body| async move {
@@ -150,7 +188,9 @@ impl Exchange<'_> {
                 return Err(Failure::Rejected(Rejection::in_error_event(&payload)));
             }
             match parsed {
-                Ok(json) if self.read(&json, transcript)? == Flow::Done => return Ok(Flow::Done),
+                Ok(json) if self.read(&json, listener, transcript)? == Flow::Done => {
+                    return Ok(Flow::Done);
+                }
                 Ok(_) => {}
                 Err(_) if data.is_empty() || event.event == "ping" => {}
                 // Skipping it could lose a piece of the query unnoticed.
@@ -160,14 +200,19 @@ impl Exchange<'_> {
         Ok(Flow::More)
     }
 
-    fn read(&self, event: &Value, transcript: &mut Transcript) -> Result<Flow, Failure> {
+    fn read(
+        &self,
+        event: &Value,
+        listener: Listener<'_>,
+        transcript: &mut Transcript,
+    ) -> Result<Flow, Failure> {
         let reported = transcript.text.len();
-        let flow = (self.reader)(event, transcript).map_err(Failure::Rejected)?;
+        let flow = (listener.reader)(event, transcript).map_err(Failure::Rejected)?;
         if transcript.is_too_large() {
             return Err(HostedError::TooLarge { url: self.endpoint.shown_url() }.into());
         }
         if transcript.text.len() > reported {
-            (self.report)(Progress::Text(transcript.text[reported..].to_owned()));
+            (listener.report)(Progress::Text(transcript.text[reported..].to_owned()));
         }
         Ok(flow)
     }

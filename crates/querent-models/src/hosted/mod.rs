@@ -1,5 +1,5 @@
-//! Models behind an HTTP API: OpenAI's chat completions, which many servers copy, and
-//! Anthropic's Messages.
+//! Models behind an HTTP API: OpenAI's chat completions and embeddings, which many servers copy,
+//! and Anthropic's Messages.
 //!
 //! No table says what each model accepts, because it would be stale within a month. The client
 //! asks for what it wants and adapts to what the server rejects, at the cost of a few rejected
@@ -8,6 +8,7 @@
 mod anthropic;
 mod body;
 mod client;
+mod embedder;
 mod endpoint;
 mod error;
 mod exchange;
@@ -19,13 +20,14 @@ mod rejection;
 mod retry;
 mod tool_support;
 mod transcript;
+mod vectors;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use secrecy::SecretString;
 
-use crate::{Model, ModelError};
+use crate::{Embedder, Model, ModelError};
 pub use error::HostedError;
 
 pub struct HostedConfig {
@@ -58,17 +60,20 @@ impl Api {
             Self::Anthropic => "https://api.anthropic.com/v1",
         }
     }
+}
 
-    fn key_variables(self) -> &'static str {
-        match self {
-            Self::OpenAi => "QUERENT_API_KEY or OPENAI_API_KEY",
-            Self::Ollama => "QUERENT_API_KEY",
-            Self::Anthropic => "QUERENT_API_KEY or ANTHROPIC_API_KEY",
-        }
-    }
+#[derive(Clone, Copy)]
+enum Purpose {
+    Chat,
+    Embedding,
 }
 
 /// Checks the settings. Nothing is sent until the first request.
 pub fn connect(config: HostedConfig) -> Result<Arc<dyn Model>, ModelError> {
     Ok(Arc::new(client::HostedModel::new(config)?))
+}
+
+/// As [`connect`], for a model that embeds.
+pub fn connect_embedder(config: HostedConfig) -> Result<Arc<dyn Embedder>, ModelError> {
+    Ok(Arc::new(embedder::HostedEmbedder::new(&config)?))
 }

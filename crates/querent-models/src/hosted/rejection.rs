@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use super::HostedError;
 use super::endpoint::Endpoint;
-use crate::ModelError;
 
 const CONTEXT_EXCEEDED: &[&str] = &[
     "context length",
@@ -148,6 +147,8 @@ impl Rejection {
             400 | 403 if self.mentions(FILTERED) => Cause::Filter,
             403 => Cause::Forbidden,
             404 if self.mentions(&["model", "deployment", "no endpoints found"]) => Cause::Model,
+            // Ollama, asked for embeddings from a chat model.
+            501 if self.mentions(&["model"]) => Cause::Request,
             404 | 405 | 501 => Cause::Route,
             408 | 409 | 498 | 500.. => Cause::Server,
             _ => Cause::Request,
@@ -158,10 +159,9 @@ impl Rejection {
         endpoint.quote(&self.message)
     }
 
-    pub fn to_error(&self, endpoint: &Endpoint) -> ModelError {
+    pub fn to_error(&self, endpoint: &Endpoint) -> HostedError {
         let (api, url, detail) = (endpoint.api, endpoint.shown_url(), self.detail(endpoint));
-        ModelError::Hosted(match self.cause() {
-            Cause::Context => return ModelError::PromptTooLong { detail },
+        match self.cause() {
             Cause::Key if endpoint.has_key => HostedError::WrongKey { api, url, detail },
             Cause::Key => HostedError::MissingKey { api, url },
             Cause::Forbidden => HostedError::Forbidden { api, url, detail },
@@ -173,8 +173,8 @@ impl Rejection {
             Cause::Route => HostedError::NotAnApi { url, detail },
             Cause::Filter => HostedError::Refused { detail },
             Cause::Server => HostedError::ServerFailed { url, detail },
-            Cause::Request => HostedError::Rejected { url, detail },
-        })
+            Cause::Context | Cause::Request => HostedError::Rejected { url, detail },
+        }
     }
 }
 
