@@ -43,6 +43,24 @@ fn saved(config: &EmbeddedConfig) -> Vec<std::fs::DirEntry> {
     std::fs::read_dir(&config.prefix_folder).unwrap().map(Result::unwrap).collect()
 }
 
+#[tokio::test]
+async fn tools_are_ignored_and_earlier_calls_are_read_as_text() {
+    let setup = Setup::new().await;
+    let model = load(&install(&setup, TinyModel::chat()).await).await.unwrap();
+    let call = querent_models::ToolCall { name: "f".to_owned(), ..Default::default() };
+    let ask = |result| {
+        let rest =
+            vec![Message::calling("", vec![call.clone()]), Message::tool_result(&call, result)];
+        let tool =
+            querent_models::Tool { name: "f", description: "", parameters: serde_json::json!({}) };
+        let prompt = Prompt::Chat { stable: Vec::new(), rest };
+        complete(&*model, Request { tools: vec![tool], ..Request::new(prompt, 2) })
+    };
+    let (short, long) = (ask("").await.unwrap(), ask("one table").await.unwrap());
+    assert!(long.usage.input_tokens > short.usage.input_tokens);
+    assert!(long.candidates[0].tool_calls.is_empty());
+}
+
 /// Three digits, and no other reply.
 struct ThreeDigits;
 

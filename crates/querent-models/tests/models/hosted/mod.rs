@@ -1,7 +1,10 @@
 mod anthropic;
+mod embeddings;
 mod errors;
 mod openai;
 mod parameters;
 mod retries;
 mod server;
 mod settings;
+mod tool_calls;
+mod tool_support;

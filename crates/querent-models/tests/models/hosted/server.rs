@@ -11,7 +11,9 @@ use axum::response::Response;
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
 use querent_models::hosted::{Api, HostedConfig, connect};
-use querent_models::{Message, Model, ModelError, Progress, Prompt, Reply, Request};
+use querent_models::{
+    Message, Model, ModelError, Progress, Prompt, Reply, Request, Tool, ToolCall,
+};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -81,6 +83,29 @@ pub fn request(prompt: Prompt) -> Request {
     Request { reply_start, candidates: 3, ..Request::new(prompt, MAX_TOKENS) }
 }
 
+pub fn tool_call(id: &str, name: &str, arguments: &str) -> ToolCall {
+    ToolCall {
+        id: id.into(),
+        name: name.into(),
+        arguments: arguments.into(),
+        ..ToolCall::default()
+    }
+}
+
+/// A request with one tool, after a turn with these calls, if there are any.
+pub fn with_tools(text: &str, calls: &[ToolCall]) -> Request {
+    let mut rest = vec![Message::user("question")];
+    if !calls.is_empty() {
+        rest.push(Message::calling(text, calls.to_vec()));
+        rest.extend(calls.iter().map(|call| Message::tool_result(call, "found")));
+    }
+    let parameters = json!({ "type": "object" });
+    Request {
+        tools: vec![Tool { name: "search", description: "Finds tables.", parameters }],
+        ..request(Prompt::Chat { stable: vec![Message::system("schema")], rest })
+    }
+}
+
 pub struct Outcome {
     pub result: Result<Reply, ModelError>,
     pub pieces: Vec<String>,
@@ -96,6 +121,11 @@ impl Outcome {
     #[track_caller]
     pub fn text(&self) -> &str {
         &self.reply().candidates[0].text
+    }
+
+    #[track_caller]
+    pub fn calls(&self) -> &[ToolCall] {
+        &self.reply().candidates[0].tool_calls
     }
 
     /// Input, cached input and output tokens.
@@ -181,6 +211,10 @@ pub fn stalled(events: &[Value]) -> Response {
 
 pub fn delta(content: &str) -> Value {
     json!({ "choices": [{ "delta": { "content": content }, "finish_reason": null }] })
+}
+
+pub fn call_delta(piece: Value) -> Value {
+    json!({ "choices": [{ "delta": { "content": null, "tool_calls": [piece] } }] })
 }
 
 pub fn finish(reason: &str) -> Value {
