@@ -1,47 +1,54 @@
 //! A loopback server that speaks OpenAI's protocol and gives its replies in turn.
 
-use std::sync::{Arc, Mutex};
+#![allow(dead_code)]
 
-use axum::Json;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+
+use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
+use axum::routing::post;
+use axum::{Json, Router};
 use serde_json::{Value, json};
 
 /// A reply that rejects the key, and repeats it as real servers do.
 pub const WRONG_KEY: &str = "<401>";
 /// Put after a reply to have it stop at the length limit.
 pub const CUT_OFF: &str = "<length>";
+/// A reply that never comes.
+pub const HANG: &str = "<hang>";
+const CALLS: &str = "<calls>";
+
+const DIMENSIONS: usize = 256;
+/// Only so that a broken test ends.
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+
+/// A reply that calls these tools, and may follow some text. Arguments that are a JSON string are
+/// sent as its content, so they can be malformed.
+pub fn calling(calls: &[(&str, Value)]) -> String {
+    format!("{CALLS}{}", json!(calls))
+}
 
 pub struct ScriptedModel {
     url: String,
-    requests: Arc<Mutex<Vec<Value>>>,
+    script: Arc<Script>,
     _runtime: tokio::runtime::Runtime,
+}
+
+#[derive(Default)]
+struct Script {
+    replies: Vec<String>,
+    requests: Mutex<Vec<Value>>,
+    arrival: Condvar,
+    embedding_requests: Mutex<Vec<Value>>,
 }
 
 impl ScriptedModel {
     /// The last reply is repeated for ever.
     pub fn saying(replies: &[&str]) -> Self {
-        let replies: Vec<String> = replies.iter().map(|it| it.to_string()).collect();
-        let requests: Arc<Mutex<Vec<Value>>> = Arc::default();
-        let seen = Arc::clone(&requests);
-        let reply = move |headers: HeaderMap, Json(request): Json<Value>| async move {
-            let mut seen = seen.lock().unwrap();
-            let text = &replies[seen.len().min(replies.len() - 1)];
-            seen.push(request);
-            if text == WRONG_KEY {
-                let message =
-                    format!("Incorrect key: {}", headers["authorization"].to_str().unwrap());
-                return (StatusCode::UNAUTHORIZED, Json(json!({"error": {"message": message}})));
-            }
-            let finish = if text.ends_with(CUT_OFF) { "length" } else { "stop" };
-            let choice =
-                json!({"message": {"content": text.replace(CUT_OFF, "")}, "finish_reason": finish});
-            (
-                StatusCode::OK,
-                Json(
-                    json!({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}),
-                ),
-            )
-        };
+        let replies = replies.iter().map(|it| it.to_string()).collect();
+        let script = Arc::new(Script { replies, ..Script::default() });
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
             .enable_all()
@@ -49,9 +56,16 @@ impl ScriptedModel {
             .unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
-        let routes = axum::Router::new().route("/v1/chat/completions", axum::routing::post(reply));
+        let routes = Router::new()
+            .route("/v1/chat/completions", post(chat))
+            .route("/v1/embeddings", post(embed))
+            .with_state(Arc::clone(&script));
         runtime.spawn(axum::serve(listener, routes).into_future());
-        Self { url, requests, _runtime: runtime }
+        Self { url, script, _runtime: runtime }
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
     }
 
     /// `arguments`, and those that name this model.
@@ -59,16 +73,107 @@ impl ScriptedModel {
         [arguments, &["--model", "openai:scripted", "--base-url", &self.url]].concat()
     }
 
-    /// The messages' texts, for each request so far.
-    pub fn prompts(&self) -> Vec<Vec<String>> {
-        let texts = |request: &Value| {
-            request["messages"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|it| it["content"].as_str().unwrap().to_owned())
-                .collect()
-        };
-        self.requests.lock().unwrap().iter().map(texts).collect()
+    /// `arguments`, and those that name this server's embedding model.
+    pub fn with_embedder<'a>(&'a self, arguments: &[&'a str]) -> Vec<&'a str> {
+        [arguments, &["--embedding-model", "openai:words", "--embedding-url", &self.url]].concat()
     }
+
+    /// The body of each chat request so far.
+    pub fn requests(&self) -> Vec<Value> {
+        self.script.requests.lock().unwrap().clone()
+    }
+
+    /// Returns once that many chat requests have arrived, answered or not.
+    #[track_caller]
+    pub fn wait_for_requests(&self, count: usize) {
+        let Script { requests, arrival, .. } = &*self.script;
+        let too_few = |requests: &mut Vec<Value>| requests.len() < count;
+        let waited = arrival.wait_timeout_while(requests.lock().unwrap(), LONGEST_WAIT, too_few);
+        let arrived = waited.unwrap().0.len();
+        assert!(arrived >= count, "{arrived} of {count} requests arrived");
+    }
+
+    /// The messages' texts, for each chat request so far.
+    pub fn prompts(&self) -> Vec<Vec<String>> {
+        let text = |message: &Value| message["content"].as_str().unwrap_or_default().to_owned();
+        let texts =
+            |request: &Value| request["messages"].as_array().unwrap().iter().map(text).collect();
+        self.requests().iter().map(texts).collect()
+    }
+
+    /// The body of each embedding request so far.
+    pub fn embedding_requests(&self) -> Vec<Value> {
+        self.script.embedding_requests.lock().unwrap().clone()
+    }
+
+    /// Every text that has been embedded so far.
+    pub fn embedded_texts(&self) -> Vec<String> {
+        self.embedding_requests().iter().flat_map(inputs).collect()
+    }
+}
+
+async fn chat(
+    State(script): State<Arc<Script>>,
+    headers: HeaderMap,
+    Json(request): Json<Value>,
+) -> (StatusCode, Json<Value>) {
+    let turn = {
+        let mut requests = script.requests.lock().unwrap();
+        requests.push(request);
+        requests.len() - 1
+    };
+    script.arrival.notify_all();
+    match script.replies[turn.min(script.replies.len() - 1)].as_str() {
+        HANG => std::future::pending().await,
+        WRONG_KEY => {
+            let message = format!("Incorrect key: {}", headers["authorization"].to_str().unwrap());
+            (StatusCode::UNAUTHORIZED, Json(json!({"error": {"message": message}})))
+        }
+        reply => {
+            let usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
+            (StatusCode::OK, Json(json!({"choices": [choice(reply, turn)], "usage": usage})))
+        }
+    }
+}
+
+fn choice(reply: &str, turn: usize) -> Value {
+    let finish = |reason| if reply.ends_with(CUT_OFF) { "length" } else { reason };
+    let reply = reply.replace(CUT_OFF, "");
+    let Some((text, calls)) = reply.split_once(CALLS) else {
+        return json!({"message": {"content": reply}, "finish_reason": finish("stop")});
+    };
+    let call = |(position, (name, arguments)): (usize, (String, Value))| {
+        let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
+        let function = json!({"name": name, "arguments": arguments});
+        json!({"id": format!("call_{turn}_{position}"), "type": "function", "function": function})
+    };
+    let calls: Vec<(String, Value)> = serde_json::from_str(calls).unwrap();
+    let calls: Value = calls.into_iter().enumerate().map(call).collect();
+    let content = Some(text).filter(|text| !text.is_empty());
+    let message = json!({"content": content, "tool_calls": calls});
+    json!({"message": message, "finish_reason": finish("tool_calls")})
+}
+
+async fn embed(State(script): State<Arc<Script>>, Json(request): Json<Value>) -> Json<Value> {
+    let item =
+        |(index, text): (usize, &String)| json!({"index": index, "embedding": bag_of_words(text)});
+    let data: Value = inputs(&request).iter().enumerate().map(item).collect();
+    script.embedding_requests.lock().unwrap().push(request);
+    Json(json!({"data": data}))
+}
+
+fn inputs(request: &Value) -> Vec<String> {
+    serde_json::from_value(request["input"].clone()).unwrap()
+}
+
+/// Texts are close when they share words. One with no word is close only to its like.
+fn bag_of_words(text: &str) -> Vec<u32> {
+    let mut counts = vec![0; DIMENSIONS];
+    for word in text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        let mut hasher = DefaultHasher::new();
+        word.to_lowercase().hash(&mut hasher);
+        counts[1 + hasher.finish() as usize % (DIMENSIONS - 1)] += 1;
+    }
+    counts[0] = u32::from(counts.iter().all(|&count| count == 0));
+    counts
 }
