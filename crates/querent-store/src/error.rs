@@ -12,6 +12,13 @@ pub enum StoreError {
     NameTaken(String),
     #[error("the source `{0}` has been removed. `querent source list` shows the others")]
     Removed(String),
+    #[error(
+        "the conversation `{name}` is about another source, {source_name}. Give that as --db, or \
+         choose another --conversation"
+    )]
+    ConversationElsewhere { name: String, source_name: String },
+    #[error("the conversation `{0}` was removed meanwhile. Ask again")]
+    ConversationRemoved(String),
     #[error("the store cannot hold text with a NUL character in it. Take that out")]
     NulInText,
 

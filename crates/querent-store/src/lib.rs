@@ -6,20 +6,38 @@
 //! This crate is internal to Querent, and its API may change in any release.
 
 mod backend;
+mod checkpoints;
+mod conversations;
 mod error;
 mod home;
+mod jobs;
 mod key;
 mod keyring;
+mod knowledge;
+mod leases;
+mod lessons;
+mod memories;
 mod migrations;
 mod schemas;
 mod secrets;
 mod sources;
 mod store;
+mod text;
+mod turns;
+mod unnamed;
+mod vectors;
 
+pub use checkpoints::BegunTurn;
+pub use conversations::ConversationRecord;
 pub use error::StoreError;
+pub use jobs::{JobRecord, JobState, NewJob};
 pub use keyring::KeyPlace;
+pub use knowledge::KnowledgeRecord;
+pub use lessons::{Effect, LessonRecord};
+pub use memories::MemoryRecord;
 pub use migrations::FORMAT_VERSION;
 pub use schemas::RecordedSchema;
 pub use secrets::Rotation;
 pub use sources::{SourceChange, SourceDetails, SourceRecord};
 pub use store::{Store, StoreSettings};
+pub use turns::TurnRecord;

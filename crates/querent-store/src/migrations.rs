@@ -2,14 +2,15 @@
 //!
 //! A released migration is never edited: add another, and a store of its format to the tests. Each
 //! is SQL that both engines take. Times are BIGINT microseconds since 1970, and JSON is TEXT. Every
-//! table has `owner`, and a `source_id` that cascades when the source is removed.
+//! table has `owner`, and its rows go when their source is removed.
 
 use jiff::Timestamp;
 
 use crate::StoreError;
 use crate::backend::{Access, Backend, Session, cells};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/001-sources.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/001-sources.sql"), include_str!("../migrations/002-agent.sql")];
 
 /// The format that this version writes, and the newest that it reads.
 pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;

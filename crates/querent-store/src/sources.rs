@@ -5,12 +5,12 @@ use secrecy::SecretString;
 use serde::Serialize;
 use uuid::Uuid;
 
-use crate::backend::{Row, cells};
+use crate::backend::{Row, Transaction, cells};
 use crate::secrets::{self, Purpose};
-use crate::{Store, StoreError, schemas};
+use crate::{Store, StoreError, schemas, unnamed};
 
-const COLUMNS: &str =
-    "id, owner, name, shown_location, engine, description, options, created_at, updated_at";
+pub(crate) const COLUMNS: &str = "id, owner, name, shown_location, engine, description, options, \
+     created_at, updated_at, is_registered";
 
 #[derive(Clone, Debug)]
 pub struct SourceDetails {
@@ -43,9 +43,12 @@ pub struct SourceRecord {
     pub options: serde_json::Value,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// If not, it has no secret, and its name is its location.
+    pub is_registered: bool,
 }
 
 impl Store {
+    /// Takes over the unnamed source at that location, if there is one, with all its state.
     pub async fn add_source(
         &self,
         owner: &str,
@@ -54,10 +57,12 @@ impl Store {
     ) -> Result<SourceRecord, StoreError> {
         let transaction = self.write().await?;
         let key = self.sealing_key(&transaction, Purpose::Add).await?;
+        // Under the unnamed source's folded name at first, so that it meets that row.
         let insert = format!(
             "INSERT INTO sources ({COLUMNS}, folded_name) \
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9) \
-             ON CONFLICT (owner, folded_name) DO NOTHING RETURNING {COLUMNS}"
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, 1, $9) \
+             ON CONFLICT (owner, folded_name) DO UPDATE SET name = $3, engine = $5, \
+             description = $6, options = $7, updated_at = $8, is_registered = 1 RETURNING id"
         );
         let parameters = cells![
             Uuid::now_v7().to_string(),
@@ -68,10 +73,15 @@ impl Store {
             &details.description,
             &details.options,
             Timestamp::now(),
-            folded(name),
+            unnamed::folded_name(&details.shown_location),
         ];
-        let row = transaction.first(&insert, parameters).await?;
-        let source = record(row.ok_or_else(|| StoreError::NameTaken(name.to_owned()))?)?;
+        let id = transaction.one(&insert, parameters).await?.text()?;
+        let rename =
+            format!("UPDATE sources SET folded_name = $2 WHERE id = $1 RETURNING {COLUMNS}");
+        let source = match transaction.one(&rename, cells![id, folded(name)]).await {
+            Err(StoreError::Duplicate) => Err(StoreError::NameTaken(name.to_owned())),
+            outcome => record(outcome?),
+        }?;
         secrets::put_location(&transaction, &key, &source, &details.location).await?;
         transaction.commit().await?;
         Ok(source)
@@ -79,7 +89,8 @@ impl Store {
 
     /// By name. Needs no key.
     pub async fn sources(&self, owner: &str) -> Result<Vec<SourceRecord>, StoreError> {
-        let select = format!("SELECT {COLUMNS} FROM sources WHERE owner = $1");
+        let select =
+            format!("SELECT {COLUMNS} FROM sources WHERE owner = $1 AND is_registered = 1");
         let rows = self.read().await?.query(&select, cells![owner]).await?;
         let mut sources = rows.into_iter().map(record).collect::<Result<Vec<_>, _>>()?;
         // A server would sort by its own collation.
@@ -96,6 +107,12 @@ impl Store {
         let select = format!("SELECT {COLUMNS} FROM sources WHERE owner = $1 AND folded_name = $2");
         let row = self.read().await?.first(&select, cells![owner, folded(name)]).await?;
         row.map(record).transpose()
+    }
+
+    /// Whoever owns it, and registered or not: for a worker, which has the id from a job.
+    pub async fn source_by_id(&self, id: &str) -> Result<Option<SourceRecord>, StoreError> {
+        let select = format!("SELECT {COLUMNS} FROM sources WHERE id = $1");
+        self.read().await?.first(&select, cells![id]).await?.map(record).transpose()
     }
 
     /// Needs none of the store's keys. A source that now points elsewhere loses its recorded schema.
@@ -151,6 +168,37 @@ impl Store {
         transaction.execute(delete, cells![&source.id, &source.owner]).await?;
         transaction.commit().await
     }
+
+    /// A transaction during which the source cannot be removed.
+    pub(crate) async fn write_for(&self, source: &SourceRecord) -> Result<Transaction, StoreError> {
+        let transaction = self.write().await?;
+        let is_there = hold(&transaction, &source.owner, &source.id).await?;
+        is_there.then_some(transaction).ok_or_else(|| source.removed())
+    }
+
+    /// The same, and one at a time for each source.
+    pub(crate) async fn write_alone(
+        &self,
+        source: &SourceRecord,
+    ) -> Result<Transaction, StoreError> {
+        let transaction = self.write().await?;
+        let lock = transaction.row_locks().update;
+        let select = format!("SELECT id FROM sources WHERE id = $1 AND owner = $2 {lock}");
+        let row = transaction.first(&select, cells![&source.id, &source.owner]).await?;
+        row.map(|_| transaction).ok_or_else(|| source.removed())
+    }
+}
+
+/// Keeps the source from being removed, if it is still there. A transaction that adds a row to a
+/// source does this before it locks any other, as a removal does, or the two could deadlock.
+pub(crate) async fn hold(
+    transaction: &Transaction,
+    owner: &str,
+    id: &str,
+) -> Result<bool, StoreError> {
+    let lock = transaction.row_locks().keep;
+    let select = format!("SELECT id FROM sources WHERE id = $1 AND owner = $2 {lock}");
+    Ok(transaction.first(&select, cells![id, owner]).await?.is_some())
 }
 
 impl SourceRecord {
@@ -163,7 +211,7 @@ fn folded(name: &str) -> String {
     name.to_lowercase()
 }
 
-fn record(mut row: Row) -> Result<SourceRecord, StoreError> {
+pub(crate) fn record(mut row: Row) -> Result<SourceRecord, StoreError> {
     Ok(SourceRecord {
         id: row.text()?,
         owner: row.text()?,
@@ -174,5 +222,6 @@ fn record(mut row: Row) -> Result<SourceRecord, StoreError> {
         options: row.json()?,
         created_at: row.time()?,
         updated_at: row.time()?,
+        is_registered: row.flag()?,
     })
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::backend::{Access, Backend, Session, Transaction};
+use crate::backend::{Access, Backend, Cell, Session, Transaction};
 use crate::keyring::Keyring;
 use crate::{FORMAT_VERSION, KeyPlace, StoreError, migrations};
 
@@ -65,6 +65,18 @@ impl Store {
         let transaction = self.backend.begin(Access::Records).await?;
         migrations::known_version(&self.backend, &transaction).await?;
         Ok(transaction)
+    }
+
+    /// One statement in a transaction of its own. Returns whether it found a row.
+    pub(crate) async fn change(
+        &self,
+        sql: &str,
+        parameters: Vec<Cell>,
+    ) -> Result<bool, StoreError> {
+        let transaction = self.write().await?;
+        let changed = transaction.execute(sql, parameters).await?;
+        transaction.commit().await?;
+        Ok(changed > 0)
     }
 }
 

@@ -13,7 +13,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use deadpool::managed::{self, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
 
-pub(crate) use row::{Cell, Row, cells};
+pub(crate) use row::{BATCH_ROWS, Cell, Row, cells, placeholders, value_rows};
 
 use crate::StoreError;
 
@@ -36,6 +36,16 @@ pub(crate) enum Lock {
     Secrets = 2,
 }
 
+/// Endings for a `SELECT` that lock its rows until the transaction ends.
+#[derive(Default)]
+pub(crate) struct RowLocks {
+    /// Against removal only.
+    pub keep: &'static str,
+    pub update: &'static str,
+    /// Passes over the rows that others have locked.
+    pub update_if_free: &'static str,
+}
+
 #[async_trait]
 trait Engine: fmt::Display + Send + Sync {
     async fn connect(&self) -> Result<Box<dyn Connection>, StoreError>;
@@ -48,6 +58,7 @@ trait Connection: Send + Sync {
     async fn script(&self, sql: &str) -> Result<(), StoreError>;
     async fn begin(&self, access: Access) -> Result<(), StoreError>;
     async fn lock(&self, lock: Lock) -> Result<(), StoreError>;
+    fn row_locks(&self) -> RowLocks;
     /// A query for the names of all that is in the store.
     fn tables_query(&self) -> &'static str;
 
@@ -134,6 +145,12 @@ impl Session {
         Ok(self.query(sql, parameters).await?.into_iter().next())
     }
 
+    /// For a statement that always gives a row.
+    pub async fn one(&self, sql: &str, parameters: Vec<Cell>) -> Result<Row, StoreError> {
+        let row = self.first(sql, parameters).await?;
+        row.ok_or_else(|| StoreError::Damaged("a row that should be there is not".to_owned()))
+    }
+
     /// Returns the number of rows changed.
     pub async fn execute(&self, sql: &str, parameters: Vec<Cell>) -> Result<u64, StoreError> {
         self.connection().execute(sql, portable(parameters)?).await
@@ -170,6 +187,10 @@ impl Transaction {
     /// Held until the transaction ends.
     pub async fn lock(&self, lock: Lock) -> Result<(), StoreError> {
         self.connection().lock(lock).await
+    }
+
+    pub fn row_locks(&self) -> RowLocks {
+        self.connection().row_locks()
     }
 
     pub async fn commit(mut self) -> Result<(), StoreError> {

@@ -9,7 +9,7 @@ use tokio_postgres::Client;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{ToSql, Type};
 
-use super::{Access, Cell, Connection, Engine, Lock, PATIENCE, Row};
+use super::{Access, Cell, Connection, Engine, Lock, PATIENCE, Row, RowLocks};
 use crate::StoreError;
 
 /// Keeps our advisory locks apart from other programs'. It spells QRNT.
@@ -114,6 +114,14 @@ impl Connection for Open {
         self.script(&format!("SELECT pg_advisory_xact_lock({})", lock_arguments(lock))).await
     }
 
+    fn row_locks(&self) -> RowLocks {
+        RowLocks {
+            keep: "FOR KEY SHARE",
+            update: "FOR NO KEY UPDATE",
+            update_if_free: "FOR NO KEY UPDATE SKIP LOCKED",
+        }
+    }
+
     fn tables_query(&self) -> &'static str {
         "SELECT relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace \
          WHERE nspname = 'querent'"
@@ -134,6 +142,7 @@ fn typed(parameters: &[Cell]) -> Vec<(&(dyn ToSql + Sync), Type)> {
             Cell::Null => (&None::<&str>, Type::UNKNOWN),
             Cell::Integer(number) => (number, Type::INT8),
             Cell::Text(text) => (text, Type::TEXT),
+            Cell::Bytes(bytes) => (bytes, Type::BYTEA),
         }
     }
     parameters.iter().map(typed_cell).collect()
@@ -142,6 +151,9 @@ fn typed(parameters: &[Cell]) -> Vec<(&(dyn ToSql + Sync), Type)> {
 fn row(row: &tokio_postgres::Row) -> Result<Row, tokio_postgres::Error> {
     let cell = |(index, column): (usize, &tokio_postgres::Column)| match *column.type_() {
         Type::INT8 => row.try_get::<_, Option<i64>>(index).map(Cell::from),
+        Type::BYTEA => {
+            row.try_get::<_, Option<_>>(index).map(|it| it.map_or(Cell::Null, Cell::Bytes))
+        }
         _ => row.try_get::<_, Option<String>>(index).map(Cell::from),
     };
     row.columns().iter().enumerate().map(cell).collect::<Result<_, _>>().map(Row::new)

@@ -3,6 +3,7 @@
 use std::vec;
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 
 use crate::StoreError;
 
@@ -10,6 +11,7 @@ pub(crate) enum Cell {
     Null,
     Integer(i64),
     Text(String),
+    Bytes(Vec<u8>),
 }
 
 /// The parameters of a statement: `$1`, `$2` and so on.
@@ -18,9 +20,42 @@ macro_rules! cells {
 }
 pub(crate) use cells;
 
+/// Rows in one statement: far from either engine's limit on parameters.
+pub(crate) const BATCH_ROWS: usize = 250;
+
+/// `$2, $3, $4` for 2 and 3.
+pub(crate) fn placeholders(first: usize, count: usize) -> String {
+    Vec::from_iter((first..first + count).map(|number| format!("${number}"))).join(", ")
+}
+
+/// Rows for `VALUES`, which all start with the first parameters: `($1, $2), ($1, $3)` for 1, 1, 2.
+pub(crate) fn value_rows(shared: usize, own: usize, count: usize) -> String {
+    let start = placeholders(1, shared);
+    let row = |index| format!("({start}, {})", placeholders(shared + index * own + 1, own));
+    Vec::from_iter((0..count).map(row)).join(", ")
+}
+
 impl From<i64> for Cell {
     fn from(number: i64) -> Self {
         Self::Integer(number)
+    }
+}
+
+impl From<u64> for Cell {
+    fn from(count: u64) -> Self {
+        Self::Integer(count.try_into().unwrap_or(i64::MAX))
+    }
+}
+
+impl From<usize> for Cell {
+    fn from(count: usize) -> Self {
+        Self::from(count as u64)
+    }
+}
+
+impl From<bool> for Cell {
+    fn from(flag: bool) -> Self {
+        Self::Integer(flag.into())
     }
 }
 
@@ -75,6 +110,21 @@ impl Row {
         }
     }
 
+    pub fn count(&mut self) -> Result<u64, StoreError> {
+        self.integer()?.try_into().map_err(|_| lacks("a count"))
+    }
+
+    pub fn flag(&mut self) -> Result<bool, StoreError> {
+        Ok(self.integer()? != 0)
+    }
+
+    pub fn bytes(&mut self) -> Result<Vec<u8>, StoreError> {
+        match self.0.next() {
+            Some(Cell::Bytes(bytes)) => Ok(bytes),
+            _ => Err(lacks("bytes")),
+        }
+    }
+
     pub fn text(&mut self) -> Result<String, StoreError> {
         match self.0.next() {
             Some(Cell::Text(text)) => Ok(text),
@@ -86,8 +136,19 @@ impl Row {
         Timestamp::from_microsecond(self.integer()?).map_err(|_| lacks("a time"))
     }
 
-    pub fn json(&mut self) -> Result<serde_json::Value, StoreError> {
+    pub fn json<T: DeserializeOwned>(&mut self) -> Result<T, StoreError> {
         serde_json::from_str(&self.text()?).map_err(|_| lacks("JSON"))
+    }
+
+    pub fn optional<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, StoreError>,
+    ) -> Result<Option<T>, StoreError> {
+        if let [Cell::Null, ..] = self.0.as_slice() {
+            self.0.next();
+            return Ok(None);
+        }
+        read(self).map(Some)
     }
 }
 

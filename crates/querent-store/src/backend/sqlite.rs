@@ -10,11 +10,14 @@ use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as NO_CHECKPOIN
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, Params, ffi, params_from_iter};
 
-use super::{Access, Cell, Connection, Engine, Lock, PATIENCE, Row};
+use super::{Access, Cell, Connection, Engine, Lock, PATIENCE, Row, RowLocks};
 use crate::{StoreError, home};
 
 /// A larger file would slow each start. Its corruption shows when a statement meets it.
 const MOST_BYTES_TO_VERIFY: u64 = 4 << 20;
+
+/// More than one turn uses, so that the next prepares none.
+const STATEMENTS_KEPT: usize = 64;
 
 /// None of these is kept in the file. `secure_delete` erases what a retired key could open.
 const SETTINGS: &str =
@@ -55,6 +58,7 @@ fn open(path: &Path) -> rusqlite::Result<rusqlite::Connection> {
     connection
         .set_db_config(NO_CHECKPOINT_ON_CLOSE, size(&path.with_extension("sqlite-wal")) > 0)?;
     connection.busy_timeout(PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
     connection.execute_batch(SETTINGS)?;
     Ok(connection)
 }
@@ -107,6 +111,10 @@ impl Connection for Open {
         Ok(())
     }
 
+    fn row_locks(&self) -> RowLocks {
+        RowLocks::default()
+    }
+
     fn tables_query(&self) -> &'static str {
         "SELECT name FROM sqlite_schema"
     }
@@ -151,6 +159,7 @@ fn bound(parameters: Vec<Cell>) -> impl Params {
         Cell::Null => Value::Null,
         Cell::Integer(number) => Value::Integer(number),
         Cell::Text(text) => Value::Text(text),
+        Cell::Bytes(bytes) => Value::Blob(bytes),
     }))
 }
 
@@ -158,6 +167,7 @@ fn row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Row> {
     let cell = |index| match row.get_ref(index)? {
         ValueRef::Null => Ok(Cell::Null),
         ValueRef::Integer(number) => Ok(Cell::Integer(number)),
+        ValueRef::Blob(bytes) => Ok(Cell::Bytes(bytes.to_vec())),
         _ => row.get(index).map(Cell::Text),
     };
     (0..row.as_ref().column_count()).map(cell).collect::<Result<_, _>>().map(Row::new)

@@ -5,7 +5,8 @@ use tokio::task::JoinSet;
 use crate::{OWNER, Place, add, assert_all_open, details, key, location, names};
 
 /// A store of each format that has been released.
-const STORES: [&str; FORMAT_VERSION as usize] = [include_str!("formats/1.sql")];
+const STORES: [&str; FORMAT_VERSION as usize] =
+    [include_str!("formats/1.sql"), include_str!("formats/2.sql")];
 
 on_both_engines!(
     a_store_of_every_format_opens_whole,
@@ -31,6 +32,7 @@ async fn a_store_of_every_format_opens_whole(first: Place) {
             "options": {"tables": ["sale"]},
             "created_at": "2026-01-01T00:00:00.000001Z",
             "updated_at": "2026-01-02T00:00:00.000002Z",
+            "is_registered": true,
         });
         assert_eq!(json!(source), expected);
         assert_eq!(location(&store, &source).await, "postgres://ann:pässword@db/shop");
