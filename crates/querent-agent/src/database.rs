@@ -12,7 +12,7 @@ use querent_sql::catalog::Catalog;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::sources::Registration;
+use crate::sources::{Registration, Scopes};
 use crate::view::View;
 use crate::{Caller, Error, Event, Events, Settings};
 
@@ -22,7 +22,9 @@ pub struct Database {
     pub(crate) report: Option<Report>,
     /// The files and folders that it was opened from.
     paths: Vec<PathBuf>,
+    /// Present when it was opened as a registered source.
     pub(crate) registration: Option<Registration>,
+    pub(crate) scopes: Scopes,
     /// Each caller's catalog, with the version of the database that it describes.
     pub(crate) catalogs: Mutex<HashMap<Caller, (String, Arc<Catalog>)>>,
 }
@@ -31,6 +33,7 @@ impl Database {
     pub(crate) async fn open(
         location: &str,
         import: ImportOptions,
+        scopes: Scopes,
         settings: &Settings,
         events: &Events,
         cancel: &CancellationToken,
@@ -44,7 +47,7 @@ impl Database {
             news.chain(doubts).for_each(|line| events.send(Event::Notice(line.clone())));
         }
         let paths = if is_url(location) { Vec::new() } else { paths_in(location) };
-        Ok(Self { source, report, paths, registration: None, catalogs: Mutex::default() })
+        Ok(Self { source, report, paths, registration: None, scopes, catalogs: Mutex::default() })
     }
 
     /// Readings of its files that could be wrong.
@@ -62,6 +65,11 @@ impl Database {
             return Err(Error::OutputIsSource(path.to_owned()));
         }
         Writer::create(path).map(drop).map_err(Error::Output)
+    }
+
+    /// The same from any folder, and without a password.
+    pub fn location(&self) -> &str {
+        &self.scopes.location
     }
 
     pub fn dialect(&self) -> Dialect {

@@ -47,6 +47,15 @@ pub enum Error {
         "{place} lacks the key to {secrets} of the store's secrets. Copy it there from the machine that wrote them"
     )]
     LockedSecrets { secrets: usize, place: String },
+    #[error(
+        "{0} is not a registered source, so its password and parameters were not kept. Give its \
+         whole URL as --db, or register it with `querent source add`"
+    )]
+    UnnamedLogin(String),
+    #[error("there is no job {0}. `querent job list` shows those that there are")]
+    UnknownJob(String),
+    #[error("the job {0} is running now. Let it end, or stop it with `querent job discard {0}`")]
+    JobRunning(String),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]

@@ -11,6 +11,7 @@ mod database;
 mod error;
 mod event;
 mod facade;
+pub mod jobs;
 mod models;
 pub mod names;
 mod note;
@@ -48,6 +49,7 @@ pub use querent_sql::{Dialect, Span, Value, statements, words};
 pub use querent_store::Rotation;
 pub use settings::{Effort, ModelSettings, Settings, ToolLimits};
 pub use sources::{
-    ColumnOutline, SourceDescription, SourceEdit, SourceSummary, Sources, TableOutline,
+    ColumnOutline, Registration, SourceDescription, SourceEdit, SourceSummary, Sources,
+    TableOutline,
 };
 pub use tokio_util::sync::CancellationToken;

@@ -74,6 +74,15 @@ pub enum Command {
     /// Look after the state in --home or --store
     #[command(subcommand)]
     Store(Store),
+    /// Run indexing and reflection jobs as they come, until stopped
+    Worker {
+        /// Run those that are due, then stop
+        #[arg(long)]
+        once: bool,
+    },
+    /// See the jobs that wait or have failed, and retry or discard them
+    #[command(subcommand)]
+    Job(Job),
     /// List or download models
     #[command(subcommand)]
     Model(Model),
@@ -139,14 +148,27 @@ pub enum Source {
     },
     /// Read a source's schema and profile its data again, and say what changed
     Refresh { name: String },
-    /// Forget a source, and leave its database as it is
-    Remove { name: String },
+    /// Forget a source and all that is kept for it, and leave its database as it is
+    Remove {
+        /// Its name, or the path or URL of one that was never registered
+        name: String,
+    },
 }
 
 #[derive(Subcommand)]
 pub enum Store {
     /// Encrypt every stored password under a new key
     RotateKey,
+}
+
+#[derive(Subcommand)]
+pub enum Job {
+    /// Show the jobs that are waiting, running or dead
+    List,
+    /// Make a job due now, and forget its failures
+    Retry { id: String },
+    /// Remove a job without running it
+    Discard { id: String },
 }
 
 #[derive(Subcommand)]

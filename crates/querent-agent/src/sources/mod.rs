@@ -1,24 +1,29 @@
 //! Registered sources: databases that a caller has given a name, with their logins kept encrypted.
 
+mod lazy_store;
+mod location;
 pub(crate) mod outline;
 mod registration;
+mod scope;
 
 use std::path::Path;
 
 use querent_sources::files::ImportOptions;
-use querent_sources::server::{with_absolute_paths, without_password};
-use querent_sources::{demo, is_url, paths_in, profile};
+use querent_sources::server::without_password;
+use querent_sources::{demo, profile};
 use querent_sql::catalog::Catalog;
 use querent_store::{Rotation, SourceChange, SourceDetails, SourceRecord, Store};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde_json::json;
-use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
+use lazy_store::LazyStore;
+use location::{settled, shown};
 pub use outline::{ColumnOutline, TableOutline};
-pub(crate) use registration::Registration;
+pub use registration::Registration;
 use registration::StoredOptions;
+pub(crate) use scope::Scopes;
 
 use crate::{Caller, Database, Error, Events, Settings};
 
@@ -26,7 +31,7 @@ const NAME_CHARACTERS: usize = 64;
 
 pub struct Sources {
     settings: Settings,
-    store: OnceCell<Store>,
+    store: LazyStore,
 }
 
 /// Public JSON: add, never rename.
@@ -62,7 +67,7 @@ pub struct SourceEdit {
 
 impl Sources {
     pub(crate) fn new(settings: Settings) -> Self {
-        Self { settings, store: OnceCell::new() }
+        Self { store: LazyStore::new(settings.store.clone()), settings }
     }
 
     /// A registered name goes before a file of the same name, which `./NAME` still reaches.
@@ -82,10 +87,7 @@ impl Sources {
             None if is_name(name) && !Path::new(name).exists() => {
                 Err(Error::NeitherSourceNorPath(name.to_owned()))
             }
-            None => {
-                Database::open(name, self.settings.import.clone(), &self.settings, events, cancel)
-                    .await
-            }
+            None => self.open_location(name, self.settings.import.clone(), events, cancel).await,
         }
     }
 
@@ -107,7 +109,7 @@ impl Sources {
             location: location.into(),
             engine: catalog.dialect.to_string(),
             description: description.to_owned(),
-            options: json!(StoredOptions { import }),
+            options: json!(StoredOptions { import, had_parameters: false }),
         };
         let store = self.store().await?.clone();
         let record = store.add_source(&caller.name, name, &details).await?;
@@ -152,7 +154,7 @@ impl Sources {
                 catalog.insert(self.try_out(&location, import.clone(), events, cancel).await?);
             change.location =
                 Some((location.as_str().into(), shown(&location), tried.dialect.to_string()));
-            change.options = Some(json!(StoredOptions { import }));
+            change.options = Some(json!(StoredOptions { import, had_parameters: false }));
         }
         let record = store.edit_source(&record, &change).await?;
         described(&Registration { store, record }, catalog.as_ref()).await
@@ -175,9 +177,14 @@ impl Sources {
         Ok(description)
     }
 
-    /// The database itself is not touched.
+    /// Takes a name, or the location of an unnamed source. The database itself is not touched.
     pub async fn remove(&self, caller: &Caller, name: &str) -> Result<SourceSummary, Error> {
-        let Registration { store, record } = self.get(caller, name).await?;
+        let Registration { store, record } = match self.get(caller, name).await {
+            Err(unknown @ Error::UnknownSource(_)) => {
+                self.find_unnamed(caller, name).await?.ok_or(unknown)
+            }
+            outcome => outcome,
+        }?;
         store.remove_source(&record).await?;
         Ok(summary(&record))
     }
@@ -195,18 +202,13 @@ impl Sources {
         Ok(self.store().await?.rotate_key().await?)
     }
 
-    async fn store(&self) -> Result<&Store, Error> {
-        Ok(self.store.get_or_try_init(|| Store::open(&self.settings.store)).await?)
+    pub(crate) async fn store(&self) -> Result<&Store, Error> {
+        self.store.created().await
     }
 
-    /// Only what writes creates a store, so that a read-only home can still ask questions.
-    async fn existing_store(&self) -> Result<Option<&Store>, Error> {
-        if !self.store.initialized()
-            && let Some(store) = Store::open_if_present(&self.settings.store).await?
-        {
-            let _ = self.store.set(store);
-        }
-        Ok(self.store.get())
+    /// Creates nothing.
+    pub(crate) async fn existing_store(&self) -> Result<Option<&Store>, Error> {
+        self.store.existing().await
     }
 
     async fn find(&self, caller: &Caller, name: &str) -> Result<Option<Registration>, Error> {
@@ -229,10 +231,21 @@ impl Sources {
         let location = registration.store.location(&registration.record).await?;
         let import = self.import_options(&registration.record);
         let mut database =
-            Database::open(location.expose_secret(), import, &self.settings, events, cancel)
-                .await?;
+            self.open_location(location.expose_secret(), import, events, cancel).await?;
+        database.scopes.set(registration.clone());
         database.registration = Some(registration);
         Ok(database)
+    }
+
+    async fn open_location(
+        &self,
+        location: &str,
+        import: ImportOptions,
+        events: &Events,
+        cancel: &CancellationToken,
+    ) -> Result<Database, Error> {
+        let scopes = Scopes::new(self.store.clone(), location, import.clone());
+        Database::open(location, import, scopes, &self.settings, events, cancel).await
     }
 
     async fn try_out(
@@ -242,7 +255,7 @@ impl Sources {
         events: &Events,
         cancel: &CancellationToken,
     ) -> Result<Catalog, Error> {
-        let database = Database::open(location, import, &self.settings, events, cancel).await?;
+        let database = self.open_location(location, import, events, cancel).await?;
         Ok(database.source.introspect(cancel).await?)
     }
 
@@ -269,19 +282,6 @@ fn is_name(text: &str) -> bool {
 fn check_name(text: &str) -> Result<(), Error> {
     let is_free = is_name(text) && !text.eq_ignore_ascii_case(demo::NAME);
     if is_free { Ok(()) } else { Err(Error::BadSourceName) }
-}
-
-/// The location in a form that means the same from any folder.
-fn settled(location: &str) -> String {
-    if is_url(location) || location == demo::NAME {
-        return with_absolute_paths(location.trim());
-    }
-    let absolute = |path| std::path::absolute(&path).unwrap_or(path).display().to_string();
-    paths_in(location).into_iter().map(absolute).collect::<Vec<_>>().join("\n")
-}
-
-fn shown(location: &str) -> String {
-    without_password(location).replace('\n', ", ")
 }
 
 fn summary(record: &SourceRecord) -> SourceSummary {

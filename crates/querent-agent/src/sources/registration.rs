@@ -8,17 +8,20 @@ use serde::{Deserialize, Serialize};
 use super::outline::{self, TableOutline};
 use crate::Error;
 
+/// The handle to all that is kept for one source.
 #[derive(Clone)]
-pub(crate) struct Registration {
+pub struct Registration {
     pub store: Store,
     pub record: SourceRecord,
 }
 
 /// The `options` of a source's record.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct StoredOptions {
     pub import: ImportOptions,
+    /// Of an unnamed source: its URL had parameters, which are not kept.
+    pub had_parameters: bool,
 }
 
 impl StoredOptions {

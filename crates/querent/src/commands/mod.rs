@@ -4,6 +4,7 @@ mod ask;
 mod check;
 mod doctor;
 mod eval;
+mod job;
 mod model;
 mod source;
 mod sql;
@@ -32,6 +33,8 @@ pub async fn run(
         Command::Eval(arguments) => eval::run(&arguments, config, cancel).await,
         Command::Source(command) => promptly(source::run(command, config, cancel), cancel).await,
         Command::Store(command) => promptly(store::run(command, config), cancel).await,
+        Command::Worker { once } => promptly(job::work(once, config, cancel), cancel).await,
+        Command::Job(command) => promptly(job::run(command, config), cancel).await,
         Command::Model(command) => model::run(command, config, cancel).await,
         Command::Doctor => doctor::run(config, cancel).await,
     }
