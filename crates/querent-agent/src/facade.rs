@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 use crate::answer::timed;
 use crate::view::View;
 use crate::{
-    Answer, Caller, CheckReport, Database, Error, Event, Events, Models, QueryResult, Settings,
-    Sources, Status, Timings, checking, turn,
+    Answer, Caller, CheckReport, Database, Embeddings, Error, Event, Events, Models, QueryResult,
+    Settings, Sources, Status, Timings, checking, turn,
 };
 
 const QUESTION_CHARACTERS: usize = 4000;
@@ -24,6 +24,7 @@ const QUESTION_CHARACTERS: usize = 4000;
 pub struct Querent {
     settings: Settings,
     models: Models,
+    embeddings: Embeddings,
     sources: Sources,
 }
 
@@ -50,7 +51,8 @@ impl Ask {
 impl Querent {
     pub fn new(settings: Settings) -> Self {
         let models = Models::new(settings.model.clone(), &settings.cache);
-        Self { models, sources: Sources::new(settings.clone()), settings }
+        let embeddings = Embeddings::new(&settings);
+        Self { models, embeddings, sources: Sources::new(settings.clone()), settings }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -59,6 +61,10 @@ impl Querent {
 
     pub fn models(&self) -> &Models {
         &self.models
+    }
+
+    pub fn embeddings(&self) -> &Embeddings {
+        &self.embeddings
     }
 
     pub fn sources(&self) -> &Sources {

@@ -8,6 +8,7 @@ mod caller;
 mod checking;
 mod cost;
 mod database;
+mod embeddings;
 mod error;
 mod event;
 mod facade;
@@ -28,6 +29,7 @@ pub use answer::{Answer, Attempt, CheckReport, Confidence, QueryResult, Status, 
 pub use caller::{Caller, TablePatterns};
 pub use cost::{Approval, Cost};
 pub use database::Database;
+pub use embeddings::{EmbeddingChoice, EmbeddingSettings, Embeddings};
 pub use error::Error;
 pub use event::{Event, Events};
 pub use facade::{Ask, Querent, guard_only};

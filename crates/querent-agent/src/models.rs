@@ -7,7 +7,7 @@ use std::sync::Arc;
 use querent_models::embedded::{self, EmbeddedConfig};
 use querent_models::hosted::{self, Api, HostedConfig};
 use querent_models::library::{Installed, Library, LocalModel};
-use querent_models::{Message, Model, Prompt, Request};
+use querent_models::{Message, Model, Prompt, Purpose, Request};
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
@@ -149,7 +149,8 @@ impl Models {
                 max_retries: settings.retries,
             })?,
             Place::Local(model) => {
-                let installed = self.library.obtain(model, events.reporter(), cancel).await?;
+                let library = self.library.clone().only_for(Purpose::Chat);
+                let installed = library.obtain(model, events.reporter(), cancel).await?;
                 let config = EmbeddedConfig {
                     name: installed.name,
                     gguf: installed.path,

@@ -10,7 +10,7 @@ use querent_sources::files::ImportOptions;
 use querent_store::StoreSettings;
 use secrecy::SecretString;
 
-use crate::ModelChoice;
+use crate::{EmbeddingSettings, ModelChoice};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -21,6 +21,7 @@ pub struct Settings {
     pub import: ImportOptions,
     pub duckdb_library: Option<PathBuf>,
     pub model: ModelSettings,
+    pub embedding: EmbeddingSettings,
     pub effort: Effort,
     /// Further drafts after the first.
     pub repairs: usize,
@@ -97,6 +98,7 @@ impl Settings {
             import: ImportOptions::default(),
             duckdb_library: None,
             model,
+            embedding: EmbeddingSettings::default(),
             effort: Effort::Balanced,
             repairs: 3,
             tools: ToolLimits { searches: 2, queries: 4, proposals: 1 },

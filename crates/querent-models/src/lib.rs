@@ -11,6 +11,7 @@ mod http;
 pub mod hub;
 pub mod library;
 mod model;
+mod purpose;
 mod tools;
 
 pub use embedder::{Embedder, TextKind};
@@ -19,4 +20,5 @@ pub use model::{
     Candidate, Constraint, Message, Model, ModelInfo, Progress, Prompt, Reply, Reporter, Request,
     Role, Usage, Verdict,
 };
+pub use purpose::Purpose;
 pub use tools::{Echo, Tool, ToolCall};

@@ -177,7 +177,7 @@ pub enum Model {
     List,
     /// Download a model, or verify and repair it
     Pull {
-        /// local, hf:OWNER/REPO or a model folder [default: --model]
+        /// local, hf:OWNER/REPO or a model folder [default: --model and --embedding-model]
         #[arg(value_name = "MODEL")]
         name: Option<ModelChoice>,
     },

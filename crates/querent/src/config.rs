@@ -29,7 +29,7 @@ impl Config {
         let file = given.config.clone().or_else(|| {
             usual.into_iter().flatten().map(|it| it.join("config.toml")).find(|it| it.is_file())
         });
-        let (stored, stored_key) = file.as_deref().map(read_file).transpose()?.unwrap_or_default();
+        let (stored, keys) = file.as_deref().map(read_file).transpose()?.unwrap_or_default();
         let options = given.or(stored);
 
         let home = options.home.or(folders.as_ref().map(|it| it.data_dir().join("querent")));
@@ -81,7 +81,15 @@ impl Config {
         model.base_url = options.base_url.filter(|it| !it.is_empty());
         let key =
             variable("QUERENT_API_KEY").or_else(|| variable(model.choice.usual_key_variable()?));
-        model.api_key = key.or(stored_key).map(Into::into);
+        model.api_key = key.or(keys.chat).map(Into::into);
+
+        let embedding = &mut settings.embedding;
+        set(&mut embedding.choice, options.embedding_model);
+        embedding.base_url = options.embedding_url.filter(|it| !it.is_empty());
+        // OPENAI_API_KEY comes last, since it may be set for the chat model, on another server.
+        let key = variable("QUERENT_EMBEDDING_API_KEY").or(keys.embedding);
+        let key = key.or_else(|| variable(embedding.choice.usual_key_variable()?));
+        embedding.api_key = key.map(Into::into);
 
         let patterns = |list: Option<String>| {
             list.iter()
@@ -120,8 +128,15 @@ fn set<T>(setting: &mut T, given: Option<T>) {
     }
 }
 
-/// The file's options and its API key. Each value goes through its flag's own parser.
-fn read_file(path: &Path) -> Result<(Options, Option<String>), Failure> {
+/// Settings that have no flag, since other users can read a command line.
+#[derive(Default)]
+struct Keys {
+    chat: Option<String>,
+    embedding: Option<String>,
+}
+
+/// The file's options and its API keys. Each value goes through its flag's own parser.
+fn read_file(path: &Path) -> Result<(Options, Keys), Failure> {
     let faulty = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
     let text = TextFile::read(path).map_err(|failure| Failure::usage(failure.message))?.text;
     // The parser's own message quotes the line, which may hold the key.
@@ -136,11 +151,15 @@ fn read_file(path: &Path) -> Result<(Options, Option<String>), Failure> {
     })?;
 
     let parser = Options::augment_args(clap::Command::new("config").no_binary_name(true));
-    let (mut options, mut api_key) = (Options::default(), None);
+    let (mut options, mut keys) = (Options::default(), Keys::default());
     for (key, value) in &table {
         let (name, mut value) = (key.replace('_', "-"), plain(value));
         if name == "api-key" {
-            api_key = Some(value);
+            keys.chat = Some(value);
+            continue;
+        }
+        if name == "embedding-api-key" {
+            keys.embedding = Some(value);
             continue;
         }
         if name == "config" || parser.get_arguments().all(|it| it.get_long() != Some(&name)) {
@@ -163,7 +182,7 @@ fn read_file(path: &Path) -> Result<(Options, Option<String>), Failure> {
             faulty(format!("the value of `{key}` is not valid: {}", cause(error)))
         })?);
     }
-    Ok((options, api_key))
+    Ok((options, keys))
 }
 
 fn plain(value: &toml::Value) -> String {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, value_parser};
 use jiff::ZonedDateTime;
-use querent_agent::{DateOrder, Effort, ModelChoice};
+use querent_agent::{DateOrder, Effort, EmbeddingChoice, ModelChoice};
 
 use crate::output::Format;
 
@@ -83,6 +83,12 @@ options! {
     /// The model's server, such as http://127.0.0.1:8000/v1
     #[arg(value_name = "URL")]
     base_url: String = "QUERENT_BASE_URL" in "Model",
+    /// For search by meaning: local, none, hf:OWNER/REPO, a GGUF file, a model folder, openai:NAME or ollama:NAME [default: local]
+    #[arg(value_name = "MODEL")]
+    embedding_model: EmbeddingChoice = "QUERENT_EMBEDDING_MODEL" in "Model",
+    /// The embedding model's server, such as https://api.voyageai.com/v1
+    #[arg(value_name = "URL")]
+    embedding_url: String = "QUERENT_EMBEDDING_URL" in "Model",
     /// fast, balanced or thorough [default: balanced]
     effort: Effort = "QUERENT_EFFORT" in "Model",
     /// Further drafts after one that fails or is doubted [default: 3]
@@ -94,7 +100,7 @@ options! {
     /// The most that the embedded model's context may grow to [default: 8192]
     #[arg(value_name = "N", value_parser = value_parser!(u32).range(512..))]
     context_tokens: u32 = "QUERENT_CONTEXT_TOKENS" in "Model",
-    /// The embedded model's threads [default: all cores]
+    /// The threads of each model that runs in this process [default: all cores]
     #[arg(value_name = "N", value_parser = value_parser!(u16).range(1..=512))]
     threads: u16 = "QUERENT_THREADS" in "Model",
     /// Disk space for the embedded model's cached prompts [default: 2048]

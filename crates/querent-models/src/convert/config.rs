@@ -1,4 +1,4 @@
-//! A model's shape, from its `config.json`.
+//! A Llama model's shape, from its `config.json`.
 
 use std::f32::consts::TAU;
 use std::path::Path;
@@ -6,10 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::architecture::bounded;
 use super::gguf::{Header, Value};
-use super::{ConvertError, files};
-
-pub(crate) const CONFIG_FILE: &str = "config.json";
+use super::{CONFIG_FILE, ConvertError};
 
 const DEFAULT_ROPE_BASE: f32 = 10_000.0;
 
@@ -68,17 +67,16 @@ struct Rope {
 }
 
 impl Config {
-    pub fn read(folder: &Path) -> Result<Self, ConvertError> {
+    pub(super) fn parse(folder: &Path, json: &Json) -> Result<Self, ConvertError> {
+        let activation = json["hidden_act"].as_str().unwrap_or("silu");
+        if activation != "silu" {
+            let detail = format!("its activation is {activation:?}, and Llama's is silu");
+            return Err(ConvertError::unsupported(detail));
+        }
         let path = folder.join(CONFIG_FILE);
-        let json: Json = files::read_json(&path)?;
-        check_architecture(&json)?;
         let file =
-            ConfigFile::deserialize(&json).map_err(|error| ConvertError::damaged(&path, error))?;
-        let bounded = |field: &str, value: u32, most: u32| {
-            (1..=most).contains(&value).then_some(value).ok_or_else(|| {
-                ConvertError::damaged(&path, format!("{field} is {value}, not from 1 to {most}"))
-            })
-        };
+            ConfigFile::deserialize(json).map_err(|error| ConvertError::damaged(&path, error))?;
+        let bounded = |field, value, most| bounded(&path, field, value, most);
 
         let width = bounded("hidden_size", file.hidden_size, 1 << 16)?;
         let heads = bounded("num_attention_heads", file.num_attention_heads, 1 << 10)?;
@@ -174,22 +172,6 @@ impl Rope {
             ))),
         }
     }
-}
-
-fn check_architecture(json: &Json) -> Result<(), ConvertError> {
-    let architecture = json["model_type"].as_str().or(json["architectures"][0].as_str());
-    let architecture = architecture.unwrap_or("unknown");
-    let activation = json["hidden_act"].as_str().unwrap_or("silu");
-    let detail = if !matches!(architecture, "llama" | "LlamaForCausalLM") {
-        format!("its architecture is {architecture:?}, and only Llama is converted")
-    } else if activation != "silu" {
-        format!("its activation is {activation:?}, and Llama's is silu")
-    } else if json["quantization_config"].is_object() {
-        "its weights are already quantized for another runtime".to_owned()
-    } else {
-        return Ok(());
-    };
-    Err(ConvertError::unsupported(detail))
 }
 
 /// A token is given as a number or as a list of them.

@@ -3,11 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::Purpose;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ConvertError {
     #[error(
-        "there is no model at {}; give --model a GGUF file, a model's folder, hf:OWNER/REPO or \
-         local",
+        "there is no model at {}; name a GGUF file, a model's folder, hf:OWNER/REPO or local",
         path.display()
     )]
     NotFound { path: PathBuf },
@@ -19,8 +20,7 @@ pub enum ConvertError {
     )]
     LfsPointer { path: PathBuf },
     #[error(
-        "{} is not a GGUF model; give --model a .gguf file, or the folder that holds a \
-         safetensors model",
+        "{} is not a GGUF model; name a .gguf file, or the folder that holds a safetensors model",
         path.display()
     )]
     NotGguf { path: PathBuf },
@@ -28,6 +28,8 @@ pub enum ConvertError {
     Damaged { path: PathBuf, detail: String },
     #[error("cannot convert this model: {detail}; use a GGUF file or repository of it instead")]
     Unsupported { detail: String },
+    #[error("{}", wanted.mismatch())]
+    WrongPurpose { wanted: Purpose },
     #[error("cannot convert this model to {wanted}; choose one of {}", available.join(", "))]
     NoSuchQuantization { wanted: String, available: Vec<&'static str> },
     #[error(

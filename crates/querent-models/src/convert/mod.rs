@@ -1,14 +1,18 @@
-//! Turns a Llama-architecture safetensors model into a GGUF file that llama.cpp loads.
+//! Turns a Llama or BERT safetensors model into a GGUF file that llama.cpp loads.
 //!
 //! The weights are copied to an F16 file a few rows at a time, and llama.cpp quantizes that.
 //! Memory stays flat whatever the model's size; the price is disk space for the F16 copy.
 
+mod architecture;
+mod bert;
 mod config;
 mod error;
 mod files;
 mod gguf;
+mod llama;
 mod quantize;
 mod safetensors;
+mod sentences;
 mod tensors;
 mod vocabulary;
 
@@ -18,12 +22,13 @@ use std::path::Path;
 
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use config::{CONFIG_FILE, Config};
+pub(crate) use architecture::{Architecture, CONFIG_FILE};
 pub use error::ConvertError;
 pub(crate) use gguf::check_gguf;
 pub(crate) use quantize::Quantization;
 pub(crate) use safetensors::{INDEX_FILE, WEIGHTS_FILE, weight_files};
-pub(crate) use vocabulary::{TOKENIZER_FILES, Vocabulary};
+pub(crate) use sentences::{SENTENCE_FILES, prefix_key};
+pub(crate) use vocabulary::TOKENIZER_FILES;
 
 use crate::{ModelError, Progress, Reporter};
 use gguf::{Header, Value};
@@ -33,8 +38,8 @@ use safetensors::Weights;
 const MOSTLY_F16: u32 = 1;
 
 /// About the most disk space that [`convert`] takes at any moment.
-pub(crate) fn space_needed(config: &Config, quantization: Quantization) -> u64 {
-    let parameters = tensors::parameter_count(config);
+pub(crate) fn space_needed(architecture: &Architecture, quantization: Quantization) -> u64 {
+    let parameters = architecture.parameter_count();
     parameters * 2 + quantization.added_bytes(parameters)
 }
 
@@ -67,14 +72,11 @@ fn write_unquantized(
     cancel: &CancellationToken,
 ) -> Result<(), ModelError> {
     let write_error = ConvertError::write(output);
-    let config = Config::read(folder)?;
-    let vocabulary = Vocabulary::read(folder, &config)?;
-    let tensors = tensors::plan(&config, Weights::read(folder)?)?;
-
+    let architecture = Architecture::read(folder, None)?;
     let mut header = Header::default();
-    config.describe(&mut header);
+    architecture.describe(folder, &mut header)?;
     header.set("general.file_type", Value::U32(MOSTLY_F16));
-    vocabulary.describe(&mut header);
+    let tensors = architecture.tensors(Weights::read(folder)?)?;
     for tensor in &tensors {
         tensor.describe(&mut header);
     }

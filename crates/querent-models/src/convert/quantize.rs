@@ -6,7 +6,7 @@ use std::thread;
 
 use llama_cpp_sys_2 as sys;
 
-use super::{Config, ConvertError};
+use super::{Architecture, ConvertError};
 use crate::ModelError;
 
 /// llama.cpp would otherwise hold a whole tensor in three formats at once.
@@ -39,24 +39,22 @@ impl Quantization {
         Self { name, file_type, block, bits }
     }
 
-    pub fn preferred(config: &Config) -> Self {
-        [Q4_K_M, Q8_0].into_iter().find(|quantization| quantization.fits(config)).unwrap_or(F16)
+    pub fn preferred(architecture: &Architecture) -> Self {
+        let choices = match architecture {
+            Architecture::Llama(_) => &[Q4_K_M, Q8_0][..],
+            Architecture::Bert(_) => &[],
+        };
+        choices.iter().copied().find(|it| architecture.has_rows_of(it.block)).unwrap_or(F16)
     }
 
-    pub fn named(wanted: &str, config: &Config) -> Result<Self, ConvertError> {
-        let fitting = || ALL.into_iter().filter(|quantization| quantization.fits(config));
+    pub fn named(wanted: &str, architecture: &Architecture) -> Result<Self, ConvertError> {
+        let fitting = || ALL.into_iter().filter(|it| architecture.has_rows_of(it.block));
         fitting().find(|quantization| quantization.name == wanted).ok_or_else(|| {
             ConvertError::NoSuchQuantization {
                 wanted: wanted.to_owned(),
                 available: fitting().map(|quantization| quantization.name).collect(),
             }
         })
-    }
-
-    fn fits(self, config: &Config) -> bool {
-        [config.width, config.feed_forward_width, config.heads * config.head_width]
-            .iter()
-            .all(|width| width.is_multiple_of(self.block))
     }
 
     /// None when the F16 file is the result already.

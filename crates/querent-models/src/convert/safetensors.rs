@@ -98,6 +98,8 @@ fn read_shard(path: &Path) -> Result<Vec<(String, Stored)>, ConvertError> {
     let mut entries: BTreeMap<String, serde_json::Value> =
         serde_json::from_slice(&header).map_err(|_| not_safetensors())?;
     entries.remove("__metadata__");
+    // Older releases of Transformers saved this list of whole numbers, which is no weight.
+    entries.retain(|name, _| !name.ends_with(".position_ids"));
 
     let mut tensors = Vec::new();
     for (name, entry) in entries {

@@ -1,4 +1,4 @@
-//! Llama's tensors: their names and shapes on both sides, and the copy from one to the other.
+//! The copy of a model's tensors from safetensors to GGUF.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use half::{bf16, f16};
 
+use super::ConvertError;
 use super::gguf::{Header, Precision};
 use super::safetensors::{Format, Stored, Weights};
-use super::{Config, ConvertError};
 use crate::ModelError;
 
 const CHUNK_BYTES: u64 = 4 << 20;
@@ -19,60 +19,26 @@ static BF16_TO_F16: LazyLock<Vec<[u8; 2]>> = LazyLock::new(|| {
 });
 
 /// A layer of the network, which has a weight and may have a bias.
-struct Module {
-    source: String,
-    target: String,
-    shape: Vec<u64>,
-    /// For queries and keys, whose rows are reordered head by head.
-    rotary_head_rows: Option<u64>,
+pub(super) struct Module {
+    pub source: String,
+    pub target: String,
+    /// As it is stored.
+    pub shape: Vec<u64>,
+    pub rows: Rows,
 }
 
-fn modules(config: &Config) -> Vec<Module> {
-    let width = u64::from(config.width);
-    let inner = u64::from(config.feed_forward_width);
-    let vocabulary = u64::from(config.vocabulary_size);
-    let head = u64::from(config.head_width);
-    let queries = head * u64::from(config.heads);
-    let keys = head * u64::from(config.key_value_heads);
-    let whole_model = |source: &str, target: &str, shape| Module {
-        source: source.to_owned(),
-        target: target.to_owned(),
-        shape,
-        rotary_head_rows: None,
-    };
-
-    let mut modules = vec![
-        whole_model("model.embed_tokens", "token_embd", vec![vocabulary, width]),
-        whole_model("model.norm", "output_norm", vec![width]),
-    ];
-    if !config.tied_embeddings {
-        modules.push(whole_model("lm_head", "output", vec![vocabulary, width]));
-    }
-    for layer in 0..config.layers {
-        for (source, target, shape, rotary_head_rows) in [
-            ("input_layernorm", "attn_norm", vec![width], None),
-            ("self_attn.q_proj", "attn_q", vec![queries, width], Some(head)),
-            ("self_attn.k_proj", "attn_k", vec![keys, width], Some(head)),
-            ("self_attn.v_proj", "attn_v", vec![keys, width], None),
-            ("self_attn.o_proj", "attn_output", vec![width, queries], None),
-            ("post_attention_layernorm", "ffn_norm", vec![width], None),
-            ("mlp.gate_proj", "ffn_gate", vec![inner, width], None),
-            ("mlp.up_proj", "ffn_up", vec![inner, width], None),
-            ("mlp.down_proj", "ffn_down", vec![width, inner], None),
-        ] {
-            modules.push(Module {
-                source: format!("model.layers.{layer}.{source}"),
-                target: format!("blk.{layer}.{target}"),
-                shape,
-                rotary_head_rows,
-            });
-        }
-    }
-    modules
+/// Which of the stored rows are copied, and how.
+#[derive(Clone, Copy)]
+pub(super) enum Rows {
+    All,
+    /// For queries and keys, which are reordered head by head. A head has this many rows.
+    Rotary(u64),
+    /// For tables that llama.cpp adds as they are.
+    FirstInF32(u64),
 }
 
-pub(super) fn parameter_count(config: &Config) -> u64 {
-    modules(config).iter().map(|module| module.shape.iter().product::<u64>()).sum()
+pub(super) fn parameter_count(modules: &[Module]) -> u64 {
+    modules.iter().map(|module| module.shape.iter().product::<u64>()).sum()
 }
 
 /// A tensor of the GGUF file.
@@ -83,14 +49,19 @@ pub(super) struct Tensor {
 }
 
 enum Data {
-    Copied { stored: Stored, rotary_head_rows: Option<u64> },
+    Copied { stored: Stored, rows: Rows },
     Computed(Vec<f32>),
 }
 
 /// Matches the stored tensors with those that the configuration calls for.
-pub(super) fn plan(config: &Config, mut weights: Weights) -> Result<Vec<Tensor>, ConvertError> {
+pub(super) fn plan(
+    architecture: &str,
+    modules: Vec<Module>,
+    mut weights: Weights,
+    is_redundant: impl Fn(&str) -> bool,
+) -> Result<Vec<Tensor>, ConvertError> {
     let mut tensors = Vec::new();
-    for Module { source, target, shape, rotary_head_rows } in modules(config) {
+    for Module { source, target, shape, rows } in modules {
         for (part, shape) in [("weight", &shape[..]), ("bias", &shape[..1])] {
             let source = format!("{source}.{part}");
             let stored = match weights.tensors.remove(&source) {
@@ -108,32 +79,32 @@ pub(super) fn plan(config: &Config, mut weights: Weights) -> Result<Vec<Tensor>,
                 );
                 return Err(ConvertError::damaged(&stored.path, detail));
             }
-            tensors.push(Tensor {
-                name: format!("{target}.{part}"),
-                shape: shape.to_vec(),
-                data: Data::Copied { stored, rotary_head_rows },
-            });
+            let mut shape = shape.to_vec();
+            if let Rows::FirstInF32(count) = rows {
+                shape[0] = count;
+            }
+            let name = format!("{target}.{part}");
+            tensors.push(Tensor { name, shape, data: Data::Copied { stored, rows } });
         }
     }
     // Dropping any other tensor would leave a model that loads and talks nonsense.
-    let is_redundant = |name: &str| name == "lm_head.weight" || name.ends_with(".inv_freq");
     if let Some(name) = weights.tensors.keys().find(|name| !is_redundant(name)) {
-        return Err(ConvertError::unsupported(format!("Llama has no tensor like its {name:?}")));
-    }
-    if let Some(divisors) = config.rope_divisors() {
-        tensors.push(Tensor {
-            name: "rope_freqs.weight".to_owned(),
-            shape: vec![divisors.len() as u64],
-            data: Data::Computed(divisors),
-        });
+        let detail = format!("{architecture} has no tensor like its {name:?}");
+        return Err(ConvertError::unsupported(detail));
     }
     Ok(tensors)
 }
 
 impl Tensor {
+    pub fn computed(name: &str, values: Vec<f32>) -> Self {
+        let shape = vec![values.len() as u64];
+        Self { name: name.to_owned(), shape, data: Data::Computed(values) }
+    }
+
     /// llama.cpp takes norms and biases in F32 alone.
     fn precision(&self) -> Precision {
-        if self.shape.len() == 1 { Precision::F32 } else { Precision::F16 }
+        let is_added = matches!(self.data, Data::Copied { rows: Rows::FirstInF32(_), .. });
+        if self.shape.len() == 1 || is_added { Precision::F32 } else { Precision::F16 }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -150,7 +121,8 @@ impl Tensor {
         mut write: impl FnMut(&[u8]) -> Result<(), ModelError>,
     ) -> Result<(), ModelError> {
         let (stored, rotary_head_rows) = match &self.data {
-            Data::Copied { stored, rotary_head_rows } => (stored, *rotary_head_rows),
+            Data::Copied { stored, rows: Rows::Rotary(head) } => (stored, Some(*head)),
+            Data::Copied { stored, .. } => (stored, None),
             Data::Computed(values) => {
                 let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
                 return write(&bytes);

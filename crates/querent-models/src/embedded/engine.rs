@@ -7,16 +7,14 @@ use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::model::LlamaModel;
-use llama_cpp_2::model::params::LlamaModelParams;
 use llama_cpp_2::token::LlamaToken;
 use tokio::sync::oneshot;
 
 use super::prefix_cache::PrefixCache;
 use super::template::{Template, Tokens, shared_length};
-use super::{EmbeddedConfig, EmbeddedError, Job, backend, beam, runtime_error};
-use crate::{ModelError, ModelInfo, Progress, Reply, Usage};
+use super::{EmbeddedConfig, EmbeddedError, HAS_GPU, Job, backend, beam, runtime_error, weights};
+use crate::{ModelError, ModelInfo, Progress, Purpose, Reply, Usage};
 
-const HAS_GPU: bool = cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan"));
 /// Tokens read between two looks at the cancel flag: about a second on two cores.
 const CHUNK_TOKENS: usize = if HAS_GPU { 512 } else { 64 };
 /// Room for a repair or several candidates, so that a context seldom grows twice.
@@ -27,7 +25,7 @@ pub(super) fn serve(
     loaded: oneshot::Sender<Result<ModelInfo, ModelError>>,
     inbox: &mpsc::Receiver<Job>,
 ) {
-    let model = match load_model(config) {
+    let model = match weights::load(&config.name, &config.gguf, Purpose::Chat) {
         Ok(model) => model,
         Err(error) => return drop(loaded.send(Err(error))),
     };
@@ -45,17 +43,6 @@ pub(super) fn serve(
         let outcome = engine.answer(&job);
         let _ = job.reply.send(outcome);
     }
-}
-
-fn load_model(config: &EmbeddedConfig) -> Result<LlamaModel, ModelError> {
-    let unloadable =
-        || EmbeddedError::Unloadable { name: config.name.clone(), path: config.gguf.clone() };
-    if !config.gguf.is_file() {
-        return Err(unloadable().into());
-    }
-    let parameters = LlamaModelParams::default();
-    LlamaModel::load_from_file(backend()?, &config.gguf, &parameters)
-        .map_err(|_| unloadable().into())
 }
 
 fn new_context(

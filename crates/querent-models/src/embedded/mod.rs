@@ -1,9 +1,12 @@
 //! llama.cpp in this process. One thread owns the model and its context, and takes jobs in turn.
 
 mod beam;
+mod embedder;
+mod encoder;
 mod engine;
 mod prefix_cache;
 mod template;
+mod weights;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, mpsc};
@@ -13,7 +16,10 @@ use llama_cpp_2::llama_backend::LlamaBackend;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Model, ModelError, ModelInfo, Progress, Reply, Reporter, Request};
+use crate::{Model, ModelError, ModelInfo, Progress, Purpose, Reply, Reporter, Request};
+pub use embedder::{EmbedderConfig, load_embedder};
+
+const HAS_GPU: bool = cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan"));
 
 #[derive(Clone, Debug)]
 pub struct EmbeddedConfig {
@@ -43,6 +49,12 @@ pub enum EmbeddedError {
     Template(String),
     #[error("llama.cpp failed ({0}). Run `querent doctor`, or name another --model")]
     Runtime(String),
+    #[error(
+        "the embedding model failed ({0}). Run `querent doctor`, or name another --embedding-model"
+    )]
+    Embedding(String),
+    #[error("{}", wanted.mismatch())]
+    WrongPurpose { wanted: Purpose },
 }
 
 fn runtime_error(cause: impl ToString) -> ModelError {

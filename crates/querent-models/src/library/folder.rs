@@ -10,8 +10,8 @@ use super::conversion::Conversion;
 use super::shelf::{Entry, Shelf};
 use super::workshop::Workshop;
 use super::{Check, Installed, Library, gguf_files};
-use crate::convert::{self, CONFIG_FILE, Config, ConvertError, INDEX_FILE, Quantization};
-use crate::convert::{TOKENIZER_FILES, WEIGHTS_FILE, check_gguf};
+use crate::convert::{self, Architecture, CONFIG_FILE, ConvertError, INDEX_FILE, Quantization};
+use crate::convert::{SENTENCE_FILES, TOKENIZER_FILES, WEIGHTS_FILE, check_gguf};
 use crate::hub::HubError;
 use crate::{ModelError, Reporter};
 
@@ -40,7 +40,7 @@ pub(super) async fn install(
         Contents::Gguf(installed) => return Ok(installed),
         Contents::Safetensors { folder, fingerprint } => (folder, fingerprint),
     };
-    let config = Config::read(&folder)?;
+    let architecture = Architecture::read(&folder, library.purpose)?;
     let source = folder.display().to_string();
     let shelf = Shelf::of_local_model(&library.folder, &folder);
     let workshop = Workshop::open(&shelf, &source, report).await?;
@@ -51,10 +51,22 @@ pub(super) async fn install(
             return Ok(named_as_given(&entry, path));
         }
     }
-    let quantization = Quantization::preferred(&config);
-    workshop.require_room(convert::space_needed(&config, quantization))?;
+    let quantization = Quantization::preferred(&architecture);
+    workshop.require_room(convert::space_needed(&architecture, quantization))?;
     let conversion = Conversion { source, version: fingerprint, quantization, preferred: true };
     Ok(named_as_given(&conversion.run(&folder, &workshop, report).await?, path))
+}
+
+pub(super) fn identity(path: &Path) -> String {
+    let (place, version) = match inspect(path) {
+        Ok(Contents::Gguf(Installed { path, .. })) => {
+            let version = stamp(&path).map(|stamp| hex::encode(Sha256::digest(stamp)));
+            (fs::canonicalize(&path).unwrap_or(path), version.unwrap_or_default())
+        }
+        Ok(Contents::Safetensors { folder, fingerprint }) => (folder, fingerprint),
+        Err(_) => return path.display().to_string(),
+    };
+    format!("{}@{version:.12}", place.display())
 }
 
 fn named_as_given(entry: &Entry, path: &Path) -> Installed {
@@ -94,15 +106,20 @@ fn inspect(path: &Path) -> Result<Contents, ModelError> {
 /// Changes with the size or the time of any file that the conversion reads.
 fn fingerprint(folder: &Path) -> Result<String, ConvertError> {
     let weights = convert::weight_files(folder)?;
-    let names = [CONFIG_FILE, INDEX_FILE].into_iter().chain(TOKENIZER_FILES);
+    let names = [CONFIG_FILE, INDEX_FILE].into_iter().chain(TOKENIZER_FILES).chain(SENTENCE_FILES);
     let mut hasher = Sha256::new();
     for name in names.chain(weights.iter().map(String::as_str)) {
-        if let Ok(metadata) = fs::metadata(folder.join(name)) {
-            let modified = metadata.modified().ok();
-            let age = modified.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-            let nanoseconds = age.unwrap_or_default().as_nanos();
-            hasher.update(format!("{name} {} {nanoseconds}\n", metadata.len()));
+        if let Some(stamp) = stamp(&folder.join(name)) {
+            hasher.update(format!("{name} {stamp}\n"));
         }
     }
     Ok(hex::encode(hasher.finalize()))
+}
+
+/// The file's size and time.
+fn stamp(file: &Path) -> Option<String> {
+    let metadata = fs::metadata(file).ok()?;
+    let modified = metadata.modified().ok();
+    let age = modified.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    Some(format!("{} {}", metadata.len(), age.unwrap_or_default().as_nanos()))
 }

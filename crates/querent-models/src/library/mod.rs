@@ -19,19 +19,21 @@ use tokio_util::sync::CancellationToken;
 pub use name::LocalModel;
 
 use crate::hub::{HubConfig, HubError, Patience};
-use crate::{ModelError, Progress, Reporter};
+use crate::{ModelError, Progress, Purpose, Reporter};
 use name::HubModel;
 use shelf::Shelf;
 
 const PREFERRED_REPO: &str = "unsloth/Qwen3-4B-Instruct-2507-GGUF";
 const PREFERRED_QUANTIZATION: &str = "Q4_K_M";
 const FALLBACK_REPO: &str = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
+const EMBEDDING_REPO: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
 #[derive(Clone, Debug)]
 pub struct Library {
     folder: PathBuf,
     hub: HubConfig,
     patience: Patience,
+    purpose: Option<Purpose>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,11 +56,16 @@ enum Check {
 impl Library {
     /// Creates nothing until a model is stored.
     pub fn new(folder: PathBuf, hub: HubConfig) -> Self {
-        Self { folder, hub, patience: Patience::default() }
+        Self { folder, hub, patience: Patience::default(), purpose: None }
     }
 
     pub fn with_patience(self, patience: Patience) -> Self {
         Self { patience, ..self }
+    }
+
+    /// Refuses a safetensors model for another purpose, before it fetches or converts the weights.
+    pub fn only_for(self, purpose: Purpose) -> Self {
+        Self { purpose: Some(purpose), ..self }
     }
 
     /// The model from the cache, downloaded or converted first if need be.

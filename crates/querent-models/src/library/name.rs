@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use super::{EMBEDDING_REPO, folder};
 use crate::ModelError;
 use crate::hub::{HubError, Repo};
 
@@ -15,6 +16,24 @@ pub enum LocalModel {
     Hub { repo: String, quantization: Option<String> },
     /// A GGUF file, or a folder that holds a safetensors or GGUF model.
     Path(PathBuf),
+}
+
+impl LocalModel {
+    /// What `local` means as an embedding model.
+    pub fn default_embedder() -> Self {
+        Self::Hub { repo: EMBEDDING_REPO.to_owned(), quantization: None }
+    }
+
+    /// Tells models apart without loading them. A hub model's is the same on every machine, and
+    /// a path's changes with its files.
+    pub fn identity(&self) -> String {
+        match self {
+            Self::Default => "local".to_owned(),
+            Self::Hub { repo, quantization: None } => format!("hf:{repo}"),
+            Self::Hub { repo, quantization: Some(name) } => format!("hf:{repo}:{name}"),
+            Self::Path(path) => folder::identity(path),
+        }
+    }
 }
 
 /// Whatever is neither `local` nor starts with `hf:` is a path.

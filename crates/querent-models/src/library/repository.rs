@@ -10,10 +10,10 @@ use super::name::HubModel;
 use super::shelf::{Entry, Record, RecordedFile, Shelf};
 use super::workshop::Workshop;
 use super::{Check, Installed, Library};
-use crate::convert::{self, CONFIG_FILE, Config, ConvertError, INDEX_FILE, Quantization};
-use crate::convert::{TOKENIZER_FILES, Vocabulary, WEIGHTS_FILE};
+use crate::convert::{self, Architecture, CONFIG_FILE, ConvertError, INDEX_FILE, Quantization};
+use crate::convert::{SENTENCE_FILES, TOKENIZER_FILES, WEIGHTS_FILE};
 use crate::hub::{self, Client, HubError, Listing, RemoteFile, format_size};
-use crate::{ModelError, Progress, Reporter};
+use crate::{ModelError, Progress, Purpose, Reporter};
 
 /// A configuration or an index is fetched before the size is announced, so it must be small.
 const MAX_UNANNOUNCED_BYTES: u64 = 4 << 20;
@@ -54,7 +54,7 @@ pub(super) async fn install(
     let fetch = Fetch { model, client, listing, workshop, downloads, report };
     let outcome = match plan {
         Plan::Download(gguf) => fetch.gguf(gguf).await,
-        Plan::Convert { has_gguf } => fetch.safetensors(has_gguf).await,
+        Plan::Convert { has_gguf } => fetch.safetensors(has_gguf, library.purpose).await,
     };
     if !outcome.as_ref().is_err_and(may_pass_next_time) {
         fetch.workshop.discard_downloads();
@@ -127,31 +127,30 @@ impl Fetch<'_> {
     }
 
     /// Small files come first, so that a model that cannot be converted fails before its weights.
-    async fn safetensors(&self, has_gguf: bool) -> Result<Entry, ModelError> {
-        let unreported: Reporter = Arc::new(|_| {});
-        for file in self.present(&[CONFIG_FILE, INDEX_FILE]) {
-            if file.size > MAX_UNANNOUNCED_BYTES {
-                let detail = format!("its {} is far too large", file.path);
-                return Err(ConvertError::Unsupported { detail }.into());
-            }
-            self.download(file, &unreported).await?;
+    async fn safetensors(
+        &self,
+        has_gguf: bool,
+        purpose: Option<Purpose>,
+    ) -> Result<Entry, ModelError> {
+        for file in self.present(&[&[CONFIG_FILE, INDEX_FILE][..], &SENTENCE_FILES].concat()) {
+            self.download_unannounced(file).await?;
         }
-        let config = Config::read(&self.downloads)?;
-        let usual = Quantization::preferred(&config);
+        let architecture = Architecture::read(&self.downloads, purpose)?;
+        let usual = Quantization::preferred(&architecture);
         let quantization = match &self.model.quantization {
-            Some(wanted) => Quantization::named(wanted, &config)?,
+            Some(wanted) => Quantization::named(wanted, &architecture)?,
             None => usual,
         };
 
         let tokenizer = self.present(&TOKENIZER_FILES);
         let weights = self.required(&convert::weight_files(&self.downloads)?)?;
-        let working_bytes = convert::space_needed(&config, quantization);
+        let working_bytes = convert::space_needed(&architecture, quantization);
         self.announce(&[&tokenizer[..], &weights[..]].concat(), working_bytes)?;
         for file in tokenizer {
             self.download(file, self.report).await?;
         }
         let folder = self.downloads.clone();
-        on_own_thread(move || Ok(Vocabulary::read(&folder, &config).map(drop)?)).await?;
+        on_own_thread(move || Ok(architecture.check_vocabulary(&folder)?)).await?;
         for file in weights {
             self.download(file, self.report).await?;
         }
@@ -196,6 +195,21 @@ impl Fetch<'_> {
                 "Resuming the download of {model} ({left} left of {size})."
             )));
         }
+        Ok(())
+    }
+
+    /// Keeps the file's folder, since a model may have a second `config.json` in one.
+    async fn download_unannounced(&self, file: &RemoteFile) -> Result<(), ModelError> {
+        if file.size > MAX_UNANNOUNCED_BYTES {
+            let detail = format!("its {} is far too large", file.path);
+            return Err(ConvertError::Unsupported { detail }.into());
+        }
+        let path = self.downloads.join(&file.path);
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder).map_err(HubError::cache(folder))?;
+        }
+        let unreported: Reporter = Arc::new(|_| {});
+        hub::download(&self.client, &self.listing.revision, file, &path, &unreported).await?;
         Ok(())
     }
 

@@ -1,9 +1,11 @@
 mod convert;
 mod embedded;
+mod embedder;
 mod hosted;
 mod hub;
 mod library;
 mod library_setup;
 mod mock_hub;
 mod reference_llama;
+mod tiny_bert;
 mod tiny_model;

@@ -44,6 +44,7 @@ pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Fa
         ),
         ("cache", cache(config)),
         ("model", model(&querent, cancel).await.map_err(|it| it.to_string())),
+        ("embeddings", embeddings(&querent, cancel).await.map_err(|it| it.to_string())),
         ("store", store(&querent, config).await.map_err(|it| it.to_string())),
         ("database", database),
     ];
@@ -106,6 +107,21 @@ async fn model(querent: &Querent, cancel: &CancellationToken) -> Result<String, 
     }
     let name = Display::brief().during(async |events| models.greet(events, cancel).await).await?;
     Ok(format!("{name} replies"))
+}
+
+async fn embeddings(querent: &Querent, cancel: &CancellationToken) -> Result<String, Error> {
+    let embeddings = querent.embeddings();
+    let Some(identity) = embeddings.identity() else {
+        return Ok("none: search goes by words alone".to_owned());
+    };
+    let try_one = async |events: &_| embeddings.dimensions(events, cancel).await;
+    Ok(match Display::brief().during(try_one).await? {
+        Some(size) => format!("{identity} gives vectors of {size} numbers"),
+        None => format!(
+            "{identity} is not downloaded yet: search goes by words alone until it is fetched, \
+             as `querent model pull {identity}` does"
+        ),
+    })
 }
 
 async fn store(querent: &Querent, config: &Config) -> Result<String, Error> {

@@ -3,29 +3,35 @@
 mod byte_level;
 mod sentencepiece;
 mod settings;
+mod word_piece;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use super::config::Config;
 use super::gguf::{Header, Value};
-use super::{Config, ConvertError, files};
+use super::{ConvertError, files};
 use byte_level::TokenizerFile;
 use settings::Settings;
+pub(super) use word_piece::WordPiece;
 
 const TOKENIZER_FILE: &str = "tokenizer.json";
 const SENTENCEPIECE_FILE: &str = "tokenizer.model";
 const SETTINGS_FILE: &str = "tokenizer_config.json";
 const ADDED_TOKENS_FILE: &str = "added_tokens.json";
 const TEMPLATE_FILE: &str = "chat_template.jinja";
+const WORD_LIST_FILE: &str = "vocab.txt";
 
 /// All that is read here. No model has every one.
-pub(crate) const TOKENIZER_FILES: [&str; 5] =
-    [TOKENIZER_FILE, SENTENCEPIECE_FILE, SETTINGS_FILE, ADDED_TOKENS_FILE, TEMPLATE_FILE];
+pub(crate) const TOKENIZER_FILES: [&str; 6] = [
+    TOKENIZER_FILE, SENTENCEPIECE_FILE, SETTINGS_FILE, ADDED_TOKENS_FILE, TEMPLATE_FILE,
+    WORD_LIST_FILE,
+];
 
 /// Low enough that SentencePiece never merges its way to the token.
 const UNREACHABLE_SCORE: f32 = -10_000.0;
 
-pub(crate) struct Vocabulary {
+pub(super) struct Vocabulary {
     /// One for each row of the embedding.
     tokens: Vec<Token>,
     splitter: Splitter,
