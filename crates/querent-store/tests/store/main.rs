@@ -16,20 +16,29 @@ macro_rules! on_both_engines {
 }
 
 mod formats;
+mod jobs;
 mod keys;
+mod knowledge;
+mod lessons;
+mod memories;
 mod postgres;
 mod rotation;
 mod sources;
 mod sqlite;
+mod turns;
+mod unnamed;
+mod vectors;
 
 use std::path::PathBuf;
 
-use querent_store::{SourceChange, SourceDetails, SourceRecord, Store, StoreSettings};
+use querent_store::{NewJob, SourceChange, SourceDetails, SourceRecord, Store, StoreSettings};
 use querent_testing::{Database, POSTGRES};
 use secrecy::ExposeSecret;
 use serde_json::json;
 
 const OWNER: &str = "ann";
+/// How many run in `at_once`.
+const CROWD: usize = 6;
 
 /// Where one test keeps its store.
 struct Place {
@@ -142,6 +151,31 @@ fn pointing_at(name: &str) -> SourceChange {
 
 async fn add(store: &Store, name: &str) -> SourceRecord {
     store.add_source(OWNER, name, &details(name)).await.unwrap()
+}
+
+async fn unnamed(store: &Store, location: &str) -> SourceRecord {
+    store.unnamed_source(OWNER, location, "sqlite").await.unwrap()
+}
+
+fn job(kind: &str, key: &str) -> NewJob {
+    NewJob { kind: kind.to_owned(), key: key.to_owned(), payload: json!(key) }
+}
+
+/// Too long for an index of PostgreSQL's, even when compressed.
+fn long_text() -> String {
+    (1..1000_u64).map(|it| format!("{:x}", it.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect()
+}
+
+/// Each has connections of its own, as a process has.
+async fn at_once<T: Send + 'static, Work: Future<Output = T> + Send + 'static>(
+    place: &Place,
+    work: impl Fn(Store, usize) -> Work,
+) -> Vec<T> {
+    let mut works = Vec::new();
+    for number in 0..CROWD {
+        works.push(work(place.open().await, number));
+    }
+    tokio::task::JoinSet::from_iter(works).join_all().await
 }
 
 async fn location(store: &Store, source: &SourceRecord) -> String {
