@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::sources::{Registration, Scopes};
 use crate::view::View;
-use crate::{Caller, Error, Event, Events, Settings};
+use crate::{Caller, Error, Event, Events, Settings, knowledge};
 
 pub struct Database {
     pub(crate) source: Arc<dyn Source>,
@@ -27,6 +27,9 @@ pub struct Database {
     pub(crate) scopes: Scopes,
     /// Each caller's catalog, with the version of the database that it describes.
     pub(crate) catalogs: Mutex<HashMap<Caller, (String, Arc<Catalog>)>>,
+    pub(crate) knowledge: knowledge::Cache,
+    /// In place of the one that the settings name.
+    pub(crate) knowledge_folder: Option<Option<PathBuf>>,
 }
 
 impl Database {
@@ -47,7 +50,16 @@ impl Database {
             news.chain(doubts).for_each(|line| events.send(Event::Notice(line.clone())));
         }
         let paths = if is_url(location) { Vec::new() } else { paths_in(location) };
-        Ok(Self { source, report, paths, registration: None, scopes, catalogs: Mutex::default() })
+        Ok(Self {
+            source,
+            report,
+            paths,
+            registration: None,
+            scopes,
+            catalogs: Mutex::default(),
+            knowledge: Mutex::default(),
+            knowledge_folder: None,
+        })
     }
 
     /// Readings of its files that could be wrong.
@@ -70,6 +82,12 @@ impl Database {
     /// The same from any folder, and without a password.
     pub fn location(&self) -> &str {
         &self.scopes.location
+    }
+
+    /// Reads this folder of knowledge files, or none, in place of the one that the settings name.
+    pub fn use_knowledge(&mut self, folder: Option<PathBuf>) {
+        self.knowledge_folder = Some(folder);
+        self.knowledge.get_mut().clear();
     }
 
     pub fn dialect(&self) -> Dialect {

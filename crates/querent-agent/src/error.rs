@@ -7,6 +7,8 @@ use querent_sources::SourceError;
 use querent_sources::export::ExportError;
 use querent_store::StoreError;
 
+use crate::knowledge::KnowledgeError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cancelled")]
@@ -57,6 +59,8 @@ pub enum Error {
     #[error("the job {0} is running now. Let it end, or stop it with `querent job discard {0}`")]
     JobRunning(String),
     #[error(transparent)]
+    Knowledge(#[from] KnowledgeError),
+    #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
     Source(SourceError),
@@ -72,6 +76,7 @@ impl Error {
             Self::EmptyQuestion
                 | Self::LongQuestion { .. }
                 | Self::NoTables
+                | Self::Knowledge(KnowledgeError::Invalid(_))
                 | Self::OutputIsSource(_)
                 | Self::Output(_)
                 | Self::BadSourceName

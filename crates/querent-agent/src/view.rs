@@ -12,6 +12,7 @@ use querent_sql::guard::{Guard, ReadOnlyQuery};
 use querent_sql::words;
 use tokio_util::sync::CancellationToken;
 
+use crate::knowledge::Knowledge;
 use crate::sources::outline;
 use crate::{Approval, Caller, Cost, Database, Error, Event, Events, Settings};
 
@@ -45,8 +46,23 @@ impl View<'_> {
         if catalog.tables.is_empty() { Err(Error::NoTables) } else { Ok(catalog) }
     }
 
-    /// The caller's tables with their profiles. Those that `focus` names are read first.
+    pub fn knowledge_folder(&self) -> Option<&Path> {
+        self.database.knowledge_folder.as_ref().unwrap_or(&self.settings.knowledge).as_deref()
+    }
+
+    /// What people have written about the caller's tables. It is read again when it has changed.
+    pub async fn knowledge(&self) -> Result<Arc<Knowledge>, Error> {
+        self.cancel.run_until_cancelled(Knowledge::of(self)).await.ok_or(Error::Cancelled)?
+    }
+
+    /// The caller's tables with their profiles, and with what the knowledge says of them.
     pub async fn catalog(&self, focus: &str) -> Result<Arc<Catalog>, Error> {
+        let knowledge = self.knowledge().await?;
+        Ok(knowledge.applied_to(self.profiled(focus).await?, self.events))
+    }
+
+    /// The caller's tables with their profiles. Those that `focus` names are read first.
+    pub async fn profiled(&self, focus: &str) -> Result<Arc<Catalog>, Error> {
         let source = &*self.database.source;
         let mut catalogs = self.database.catalogs.lock().await;
         let version =

@@ -71,6 +71,9 @@ pub enum Command {
     /// Register databases under names, with their passwords encrypted
     #[command(subcommand)]
     Source(Source),
+    /// Keep descriptions, terms, rules, examples and documents: in --knowledge, or else the store
+    #[command(subcommand)]
+    Knowledge(crate::knowledge_arguments::Knowledge),
     /// Look after the state in --home or --store
     #[command(subcommand)]
     Store(Store),

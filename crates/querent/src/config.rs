@@ -7,7 +7,7 @@ use etcetera::BaseStrategy;
 use querent_agent::{Caller, HubConfig, ImportOptions, Settings, TablePatterns};
 
 use crate::exit::Failure;
-use crate::input::TextFile;
+use crate::input;
 use crate::options::Options;
 use crate::output::Format;
 
@@ -138,7 +138,7 @@ struct Keys {
 /// The file's options and its API keys. Each value goes through its flag's own parser.
 fn read_file(path: &Path) -> Result<(Options, Keys), Failure> {
     let faulty = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
-    let text = TextFile::read(path).map_err(|failure| Failure::usage(failure.message))?.text;
+    let text = input::read(path).map_err(|failure| Failure::usage(failure.message))?.text;
     // The parser's own message quotes the line, which may hold the key.
     let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let line = error

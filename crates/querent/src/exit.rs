@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use querent_agent::knowledge::KnowledgeError;
 use querent_agent::{Answer, Error, Status};
 use querent_eval::EvalError;
 
@@ -62,6 +63,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let exit = match &error {
             Error::Cancelled => Exit::Interrupted,
+            Error::Knowledge(KnowledgeError::Refused(_)) => Exit::Refused,
             error if error.is_misuse() => Exit::Usage,
             _ => Exit::Failed,
         };

@@ -1,20 +1,12 @@
-//! Text from files and standard input, in whichever encoding it was saved.
+//! Text from files and standard input, with failures in the command line's words.
 
-use std::fs;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+pub use querent_agent::text_file::cause;
+use querent_agent::text_file::{self, TextFile};
 
 use crate::exit::Failure;
-
-const LARGEST_BYTES: u64 = 64 << 20;
-
-pub struct TextFile {
-    pub text: String,
-    encoding: &'static Encoding,
-    byte_order_mark: Vec<u8>,
-}
 
 /// The argument itself, or standard input for `-`.
 pub async fn argument(given: String) -> Result<String, Failure> {
@@ -26,77 +18,21 @@ pub async fn argument(given: String) -> Result<String, Failure> {
     Ok(file.map_err(|error| Failure::usage(format!("cannot read standard input: {error}")))?.text)
 }
 
-impl TextFile {
-    pub fn read(path: &Path) -> Result<Self, Failure> {
-        let file = fs::File::open(path).and_then(Self::from_reader);
-        file.map_err(|error| {
-            Failure::new(format!(
-                "cannot read {}: {}. Check the path",
-                path.display(),
-                cause(&error)
-            ))
-        })
-    }
-
-    fn from_reader(reader: impl Read) -> io::Result<Self> {
-        let mut bytes = Vec::new();
-        if reader.take(LARGEST_BYTES + 1).read_to_end(&mut bytes)? as u64 > LARGEST_BYTES {
-            return Err(io::Error::other("it is larger than 64 MB"));
-        }
-        let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| match bytes[..] {
-            [1..=255, 0, ..] => (UTF_16LE, 0),
-            [0, 1..=255, ..] => (UTF_16BE, 0),
-            _ if str::from_utf8(&bytes).is_ok() => (UTF_8, 0),
-            _ => (WINDOWS_1252, 0),
-        });
-        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-        let text =
-            text.ok_or_else(|| io::Error::other(format!("it is not valid {}", encoding.name())))?;
-        Ok(Self { text: text.into_owned(), encoding, byte_order_mark: bytes[..mark].to_vec() })
-    }
-
-    /// Saves other text the way this file was saved, or as UTF-8 where its encoding cannot hold it.
-    pub fn replace(&self, path: &Path, text: &str) -> Result<(), Failure> {
-        let mut bytes = self.byte_order_mark.clone();
-        match self.encoding.encode(text) {
-            _ if self.encoding == UTF_16LE => {
-                bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes))
-            }
-            _ if self.encoding == UTF_16BE => {
-                bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes))
-            }
-            (encoded, _, false) => bytes.extend(&*encoded),
-            (_, _, true) => bytes.extend(text.as_bytes()),
-        }
-        write_whole(path, &bytes)
-    }
-}
-
-/// Leaves the old file or the new one, never half of either.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let write = || {
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|it| !it.is_file()) {
-            return fs::write(path, bytes);
-        }
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let create = |name: &Path| fs::File::create_new(name);
-        let mut partial =
-            tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
-        existing.map(|it| partial.as_file().set_permissions(it.permissions())).transpose()?;
-        partial.write_all(bytes)?;
-        partial.persist(&target).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|error| {
-        Failure::new(format!(
-            "cannot write {}: {}. Check the folder and its free space",
-            path.display(),
-            cause(&error)
-        ))
+pub fn read(path: &Path) -> Result<TextFile, Failure> {
+    TextFile::read(path).map_err(|error| {
+        Failure::new(format!("cannot read {}: {}. Check the path", path.display(), cause(&error)))
     })
 }
 
-pub fn cause(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or_default().to_lowercase()
+pub fn replace(file: &TextFile, path: &Path, text: &str) -> Result<(), Failure> {
+    file.replace(path, text).map_err(|error| unwritable(path, &error))
+}
+
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    text_file::write_whole(path, bytes).map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Failure {
+    let (path, cause) = (path.display(), cause(error));
+    Failure::new(format!("cannot write {path}: {cause}. Check the folder and its free space"))
 }

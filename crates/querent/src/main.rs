@@ -5,6 +5,7 @@ mod commands;
 mod config;
 mod exit;
 mod input;
+mod knowledge_arguments;
 mod options;
 mod output;
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::arguments::Check;
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
-use crate::input::TextFile;
+use crate::input;
 use crate::output::{self, Format, diagnostics, progress::Display};
 
 struct Checker<'a> {
@@ -149,7 +149,7 @@ impl Checker<'_> {
         }
         let (mut reports, mut unreadable) = (Vec::new(), 0);
         for path in &paths {
-            let file = match TextFile::read(path) {
+            let file = match input::read(path) {
                 Ok(file) => file,
                 Err(failure) if paths.len() == 1 => return Err(failure),
                 Err(failure) => {
@@ -160,7 +160,7 @@ impl Checker<'_> {
             };
             let report = self.script(&file.text, events).await?;
             if let Some(fixed) = report.fixed_sql.as_ref().filter(|_| self.arguments.fix) {
-                file.replace(path, fixed)?;
+                input::replace(&file, path, fixed)?;
             }
             reports.push(FileReport { file: path.display().to_string(), report, text: file.text });
         }

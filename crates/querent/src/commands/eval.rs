@@ -6,7 +6,7 @@ use querent_eval::{COMPARED_ROWS, Evaluation, Outcome, Summary, parse_cases};
 use crate::arguments::Eval;
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
-use crate::input::{self, TextFile};
+use crate::input;
 use crate::output::{self, Format, progress::Display};
 
 pub async fn run(
@@ -21,7 +21,7 @@ pub async fn run(
             return Err(Failure::usage("no database is named. Give --databases DIR, or --db"));
         }
     };
-    let cases = parse_cases(&TextFile::read(&arguments.questions)?.text);
+    let cases = parse_cases(&input::read(&arguments.questions)?.text);
     let cases = cases
         .map_err(|error| Failure::new(format!("{}: {error}", arguments.questions.display())))?;
     let folder = arguments

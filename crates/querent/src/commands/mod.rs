@@ -5,6 +5,7 @@ mod check;
 mod doctor;
 mod eval;
 mod job;
+mod knowledge;
 mod model;
 mod source;
 mod sql;
@@ -32,6 +33,9 @@ pub async fn run(
         Command::Check(arguments) => check::run(arguments, config, cancel).await,
         Command::Eval(arguments) => eval::run(&arguments, config, cancel).await,
         Command::Source(command) => promptly(source::run(command, config, cancel), cancel).await,
+        Command::Knowledge(command) => {
+            promptly(knowledge::run(command, config, cancel), cancel).await
+        }
         Command::Store(command) => promptly(store::run(command, config), cancel).await,
         Command::Worker { once } => promptly(job::work(once, config, cancel), cancel).await,
         Command::Job(command) => promptly(job::run(command, config), cancel).await,
