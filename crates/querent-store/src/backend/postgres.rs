@@ -22,6 +22,10 @@ const CREATE_SCHEMA: &str = "DO $$ BEGIN
     END IF;
 END $$";
 
+/// A commit must be on the disk. A server's stricter setting stands.
+const WAIT_FOR_DISK: &str = "SELECT set_config('synchronous_commit', 'local', false) \
+     WHERE current_setting('synchronous_commit') = 'off'";
+
 pub(super) struct Postgres(Arc<Connector>);
 
 impl Postgres {
@@ -48,7 +52,7 @@ impl Engine for Postgres {
         // The last setting frees the locks of a replica that vanished in a transaction.
         let wait = PATIENCE.as_millis();
         let settings = format!(
-            "SET search_path = querent; SET lock_timeout = {wait}; \
+            "{WAIT_FOR_DISK}; SET search_path = querent; SET lock_timeout = {wait}; \
              SET idle_in_transaction_session_timeout = {wait}"
         );
         open.script(&settings).await?;

@@ -41,6 +41,19 @@ async fn owning_the_schema_is_enough() {
 }
 
 #[tokio::test]
+async fn commits_wait_for_the_disk_whatever_the_default() {
+    let place = Place::postgres();
+    drop(place.open().await);
+    let name = place.query("SELECT current_database()").concat();
+    place.execute(&format!(
+        "ALTER DATABASE {name} SET synchronous_commit = off; \
+         ALTER TABLE sources ADD setting text DEFAULT current_setting('synchronous_commit')"
+    ));
+    add(&place.open().await, "shop").await;
+    assert_eq!(place.query("SELECT setting FROM sources"), ["local"]);
+}
+
+#[tokio::test]
 async fn a_bad_url_is_explained_without_its_password() {
     let place = Place::postgres();
     let wrong = place.database.as_ref().unwrap().url_as("admin:hunter2");
