@@ -1,9 +1,11 @@
 mod checks;
 mod drafts;
 mod engines;
+mod jobs;
 mod names;
 mod properties;
 mod replies;
+mod scopes;
 
 use querent_agent::{
     Answer, Ask, Caller, CancellationToken, CheckReport, Database, Events, HubConfig, Querent,

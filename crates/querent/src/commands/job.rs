@@ -36,6 +36,8 @@ pub async fn work(
     let (querent, display) = (Querent::new(config.settings.clone()), Display::brief());
     let until = if once { Until::Idle } else { Until::Cancelled };
     if !once {
+        // Lets the signal handlers be installed, so that the worker can be stopped once it says so.
+        tokio::task::yield_now().await;
         display.say("Running jobs as they come. Ctrl-C stops.");
     }
     let work =

@@ -2,6 +2,7 @@ mod ask;
 mod check;
 mod databases;
 mod eval;
+mod jobs;
 mod manual;
 mod output;
 mod real_model;
