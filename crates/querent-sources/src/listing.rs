@@ -76,7 +76,7 @@ fn column(row: &[Value], kind_of: impl Fn(&str) -> Kind) -> Option<Column> {
 fn add_keys(tables: &mut [Table], keys: &[Vec<Value>]) -> Vec<Relationship> {
     let name = |table: &Table| (table.schema.clone(), Some(table.name.clone()));
     let places: HashMap<_, usize> = tables.iter().map(name).zip(0..).collect();
-    let mut relationships = Vec::new();
+    let mut relationships: Vec<Relationship> = Vec::new();
     for key in keys.chunk_by(|one, other| one[..4] == other[..4]) {
         let find = |schema: usize, table: usize, column: usize| {
             let place = *places.get(&(text(&key[0][schema]), text(&key[0][table])))?;
@@ -90,7 +90,8 @@ fn add_keys(tables: &mut [Table], keys: &[Vec<Value>]) -> Vec<Relationship> {
             (_, Some((parent, theirs))) => {
                 let columns = own.into_iter().zip(theirs).collect();
                 let relationship = Relationship { child, parent, columns, declared: true };
-                if !relationships.contains(&relationship) {
+                let mut own = relationships.iter().rev().take_while(|it| it.child == child);
+                if !own.any(|it| *it == relationship) {
                     relationships.push(relationship);
                 }
             }

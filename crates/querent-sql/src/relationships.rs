@@ -1,6 +1,6 @@
 //! Guesses at the keys that a database does not declare. The data then confirms or refutes each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::catalog::{Catalog, ColumnId, Kind, Relationship};
 use crate::words;
@@ -51,30 +51,34 @@ impl Guess {
 
 /// At most one guess for each column that declares no reference.
 pub fn guesses(catalog: &Catalog) -> Vec<Guess> {
-    let keys = candidate_keys(catalog);
+    let mut references: HashSet<(ColumnId, ColumnId)> =
+        catalog.relationships.iter().flat_map(Relationship::pairs).collect();
+    let referring: HashSet<ColumnId> = references.iter().map(|it| it.0).collect();
+    let entities: Vec<String> =
+        catalog.tables.iter().map(|it| words::stems(&it.name).concat()).collect();
     let mut by_name: HashMap<String, Vec<ColumnId>> = HashMap::new();
-    for &key in &keys {
-        for name in reference_names(catalog, key) {
+    let mut by_value: HashMap<&str, Vec<ColumnId>> = HashMap::new();
+    for key in candidate_keys(catalog) {
+        for name in reference_names(catalog, key, referring.contains(&key)) {
             by_name.entry(name).or_default().push(key);
         }
+        let values = catalog.profile(key).map(|it| &it.values);
+        for value in values.filter(|it| it.len() >= LEAST_SHARED_VALUES).into_iter().flatten() {
+            by_value.entry(&value.text).or_default().push(key);
+        }
     }
-    let is_text = |id: &ColumnId| {
-        catalog.profile(*id).is_some_and(|it| it.values.len() >= LEAST_SHARED_VALUES)
-    };
-    let text_keys: Vec<ColumnId> = keys.iter().copied().filter(is_text).collect();
 
     let mut guesses: Vec<Guess> = Vec::new();
     for child in catalog.all_columns() {
-        if catalog.tables[child.table].is_view || catalog.parents_of(child).next().is_some() {
+        if catalog.tables[child.table].is_view || referring.contains(&child) {
             continue;
         }
-        let parent = named_parent(catalog, &by_name, child)
-            .or_else(|| overlapping_parent(catalog, &text_keys, child));
-        let is_reversed = |parent: &ColumnId| {
-            catalog.parents_of(*parent).any(|it| it == child)
-                || guesses.contains(&Guess { child: *parent, parent: child })
-        };
-        guesses.extend(parent.filter(|it| !is_reversed(it)).map(|parent| Guess { child, parent }));
+        let parent = named_parent(catalog, &entities, &by_name, child)
+            .or_else(|| overlapping_parent(catalog, &by_value, child));
+        if let Some(parent) = parent.filter(|it| !references.contains(&(*it, child))) {
+            references.insert((child, parent));
+            guesses.push(Guess { child, parent });
+        }
     }
     guesses
 }
@@ -93,7 +97,7 @@ fn candidate_keys(catalog: &Catalog) -> Vec<ColumnId> {
 }
 
 /// What a column that refers to this key would be called, with its words run together.
-fn reference_names(catalog: &Catalog, key: ColumnId) -> Vec<String> {
+fn reference_names(catalog: &Catalog, key: ColumnId, is_reference: bool) -> Vec<String> {
     let table = &catalog.tables[key.table];
     let entity = words::stems(&table.name).concat();
     let own = words::stems(&catalog.column(key).name).concat();
@@ -106,23 +110,20 @@ fn reference_names(catalog: &Catalog, key: ColumnId) -> Vec<String> {
     // A unique `customer_id` in a table of profiles is itself a reference.
     let is_first =
         table.primary_key == [key.column] || (table.primary_key.is_empty() && key.column == 0);
-    if is_first && catalog.parents_of(key).next().is_none() {
-        vec![own, entity]
-    } else {
-        Vec::new()
-    }
+    if is_first && !is_reference { vec![own, entity] } else { Vec::new() }
 }
 
+/// `entities` has each table's name, with its words run together.
 fn named_parent(
     catalog: &Catalog,
+    entities: &[String],
     by_name: &HashMap<String, Vec<ColumnId>>,
     child: ColumnId,
 ) -> Option<ColumnId> {
     let stems = words::stems(&catalog.column(child).name);
     let is_number = |id: ColumnId| catalog.profile(id).is_some_and(|it| it.number_range.is_some());
-    let named_after_its_table = |key: &ColumnId| {
-        stems.concat().contains(&words::stems(&catalog.tables[key.table].name).concat())
-    };
+    let whole = stems.concat();
+    let named_after_its_table = |key: &ColumnId| whole.contains(&entities[key.table]);
     if named_after_its_table(&child) && catalog.tables[child.table].primary_key == [child.column] {
         return None;
     }
@@ -143,7 +144,11 @@ fn named_parent(
 }
 
 /// Text codes are distinctive enough to be matched by their values alone. Numbers are not.
-fn overlapping_parent(catalog: &Catalog, keys: &[ColumnId], child: ColumnId) -> Option<ColumnId> {
+fn overlapping_parent(
+    catalog: &Catalog,
+    by_value: &HashMap<&str, Vec<ColumnId>>,
+    child: ColumnId,
+) -> Option<ColumnId> {
     let profile = catalog.profile(child)?;
     let is_code = profile.stored_kind == Kind::Text
         && !profile.numbers_as_text
@@ -156,6 +161,6 @@ fn overlapping_parent(catalog: &Catalog, keys: &[ColumnId], child: ColumnId) -> 
         key.table != child.table
             && profile.values.iter().take(LEAST_SHARED_VALUES).all(|it| holds(&it.text))
     };
-    let mut parents = keys.iter().filter(covers);
+    let mut parents = by_value.get(profile.values[0].text.as_str())?.iter().filter(covers);
     parents.next().copied().filter(|_| parents.next().is_none())
 }

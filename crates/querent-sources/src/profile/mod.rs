@@ -6,6 +6,7 @@ mod cache;
 mod sample;
 mod summary;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -146,11 +147,14 @@ async fn infer_relationships(
 
 fn in_order_of_need(catalog: &Catalog, focus: &str) -> Vec<usize> {
     let focus = words::stems(focus);
-    let is_named = |name: &str| words::stems(name).iter().all(|stem| focus.contains(stem));
+    let mut known = HashMap::new();
+    let mut is_named = |name| {
+        *known.entry(name).or_insert_with(|| words::stems(name).iter().all(|it| focus.contains(it)))
+    };
     let mut places: Vec<usize> = (0..catalog.tables.len()).collect();
     places.sort_by_cached_key(|place| {
         let table = &catalog.tables[*place];
-        let has_named_column = table.columns.iter().any(|it| is_named(&it.name));
+        let has_named_column = table.columns.iter().any(|it| is_named(it.name.as_str()));
         (!is_named(&table.name), !has_named_column, table.is_view)
     });
     places

@@ -1,6 +1,6 @@
 //! Reads a SQLite file's tables, columns and keys.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use querent_sql::Dialect;
 use querent_sql::catalog::{Catalog, Column, Kind, Relationship, Table};
@@ -15,21 +15,7 @@ pub(super) fn catalog(connection: &ReadOnlyConnection) -> Result<Catalog, Source
     let explain = |error| connection.explain(error);
     let (mut tables, mut left_out) = (Vec::new(), Vec::new());
     for file in &connection.files {
-        let listing = format!(
-            "SELECT s.name, l.type, l.wr FROM {}.sqlite_schema s \
-             JOIN pragma_table_list l ON l.name = s.name AND l.schema = ?2 \
-             WHERE s.type IN ('table', 'view') ORDER BY s.rowid",
-            Dialect::Sqlite.spell(&file.name)
-        );
-        let listed = all(sqlite, &listing, ["", &file.name], |row| {
-            Ok((
-                String::from_utf8_lossy(row.get_ref(0)?.as_bytes()?).into_owned(),
-                row.get(1)?,
-                row.get(2)?,
-            ))
-        });
-        let listed: Vec<(String, String, bool)> = listed.map_err(explain)?;
-        for (name, kind, without_row_id) in listed {
+        for (name, kind, without_row_id) in listed(sqlite, &file.name).map_err(explain)? {
             if kind == "shadow"
                 || name.starts_with("sqlite_")
                 || name.contains(char::REPLACEMENT_CHARACTER)
@@ -54,11 +40,32 @@ pub(super) fn catalog(connection: &ReadOnlyConnection) -> Result<Catalog, Source
     // A bare name means the first file that has it.
     let mut seen = HashSet::new();
     tables.iter_mut().for_each(|it| it.needs_schema = !seen.insert(it.name.to_ascii_lowercase()));
+    let places =
+        tables.iter().map(|it| (schema_of(it), it.name.to_ascii_lowercase())).zip(0..).collect();
     let mut relationships = Vec::new();
     for child in 0..tables.len() {
-        relationships.extend(references(sqlite, &tables, child).map_err(explain)?);
+        relationships.extend(references(sqlite, &tables, &places, child).map_err(explain)?);
     }
     Ok(Catalog { dialect: Dialect::Sqlite, tables, relationships, left_out })
+}
+
+/// Each table's name, its kind and whether it lacks a row id, in the order of their making.
+fn listed(sqlite: &Connection, schema: &str) -> rusqlite::Result<Vec<(String, String, bool)>> {
+    let name = |row: &Row<'_>| -> rusqlite::Result<String> {
+        Ok(String::from_utf8_lossy(row.get_ref(0)?.as_bytes()?).into_owned())
+    };
+    // Joined in SQL, the pragma would go through every table for each one.
+    let listing = "SELECT name, type, wr FROM pragma_table_list WHERE schema = ?2";
+    let kinds =
+        all(sqlite, listing, ["", schema], |row| Ok((name(row)?, (row.get(1)?, row.get(2)?))))?;
+    let mut kinds: HashMap<String, (String, bool)> = kinds.into_iter().collect();
+    let listing = format!(
+        "SELECT name FROM {}.sqlite_schema WHERE type IN (?1, ?2) ORDER BY rowid",
+        Dialect::Sqlite.spell(schema)
+    );
+    let names = all(sqlite, &listing, ["table", "view"], name)?;
+    let found = names.iter().filter_map(|it| kinds.remove_entry(it));
+    Ok(found.map(|(name, (kind, without_row_id))| (name, kind, without_row_id)).collect())
 }
 
 fn schema_of(table: &Table) -> &str {
@@ -101,6 +108,7 @@ fn describe(sqlite: &Connection, table: &mut Table) -> rusqlite::Result<()> {
 fn references(
     sqlite: &Connection,
     tables: &[Table],
+    places: &HashMap<(&str, String), usize>,
     child: usize,
 ) -> rusqlite::Result<Vec<Relationship>> {
     let listing = r#"SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?1, ?2) ORDER BY id DESC, seq"#;
@@ -110,11 +118,8 @@ fn references(
         })?;
     let mut relationships = Vec::new();
     for key in pairs.chunk_by(|one, other| one.0 == other.0) {
-        let Some(parent) = tables.iter().position(|it| {
-            it.schema == tables[child].schema && it.name.eq_ignore_ascii_case(&key[0].1)
-        }) else {
-            continue;
-        };
+        let name = (schema_of(&tables[child]), key[0].1.to_ascii_lowercase());
+        let Some(&parent) = places.get(&name) else { continue };
         let columns = key.iter().enumerate().map(|(place, (_, _, from, to))| {
             let target = match to {
                 Some(name) => tables[parent].column_named(name),

@@ -1,5 +1,6 @@
 //! The stored values that a question names, however loosely it spells them.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Word;
@@ -39,19 +40,39 @@ const COMMON_WORDS: &str = "a about after all also an and any are as at average 
     them there these they this those three time to top total two under up us use was we were what \
     when where which who whose why will with without year yes you your";
 
+type Columns<'a> = Vec<(ColumnId, &'a ColumnProfile)>;
+
 pub(super) fn find(text: &str, all: &[Word], catalog: &Catalog) -> Vec<Mention> {
-    let all = &all[..all.len().min(MAX_QUESTION_WORDS)];
-    let columns: Vec<(ColumnId, &ColumnProfile)> = catalog
+    let columns = columns_with_text(catalog);
+    find_in(text, all, catalog, &schema_words(catalog), |_| columns.clone())
+}
+
+pub(super) fn columns_with_text(catalog: &Catalog) -> Columns<'_> {
+    catalog
         .all_columns()
         .filter_map(|id| Some((id, catalog.profile(id)?)))
         .filter(|(_, it)| !it.values.is_empty() && it.date_format.is_none())
-        .collect();
-    let schema_words: std::collections::HashSet<String> = catalog
+        .collect()
+}
+
+pub(super) fn schema_words(catalog: &Catalog) -> HashSet<String> {
+    let names: HashSet<&String> = catalog
         .tables
         .iter()
         .flat_map(|table| table.columns.iter().map(|it| &it.name).chain([&table.name]))
-        .flat_map(|name| words::stems(name))
         .collect();
+    names.into_iter().flat_map(|name| words::stems(name)).collect()
+}
+
+/// `columns_for` gives the columns in which to look for a folded text.
+pub(super) fn find_in<'a>(
+    text: &str,
+    all: &[Word],
+    catalog: &Catalog,
+    schema_words: &HashSet<String>,
+    columns_for: impl Fn(&str) -> Columns<'a>,
+) -> Vec<Mention> {
+    let all = &all[..all.len().min(MAX_QUESTION_WORDS)];
     let is_common = |word: &Word| {
         let stem = words::singular(&word.lower);
         COMMON_WORDS.split(' ').any(|it| it == word.lower || it == stem)
@@ -81,7 +102,9 @@ pub(super) fn find(text: &str, all: &[Word], catalog: &Catalog) -> Vec<Mention> 
                 continue;
             }
             let loosely = !plain[start] && !plain[end - 1];
-            if let Some((closeness, places)) = best_places(&columns, written, loosely) {
+            let folded = words::fold(written.strip_suffix("'s").unwrap_or(written));
+            if let Some((closeness, places)) = best_places(&columns_for(&folded), &folded, loosely)
+            {
                 let is_category = places
                     .iter()
                     .any(|(id, _)| catalog.profile(*id).is_some_and(|it| it.distinct <= 50));
@@ -133,11 +156,11 @@ pub(super) fn find(text: &str, all: &[Word], catalog: &Catalog) -> Vec<Mention> 
 
 fn best_places(
     columns: &[(ColumnId, &ColumnProfile)],
-    written: &str,
+    folded: &str,
     loosely: bool,
 ) -> Option<(Closeness, Vec<(ColumnId, String)>)> {
-    let folded = words::fold(written.strip_suffix("'s").unwrap_or(written));
-    let inflections = [words::singular(&folded), words::plural(&folded)];
+    let inflections = [words::singular(folded), words::plural(folded)];
+    let synonyms = synonyms::of(folded);
     let mut matches: Vec<(Closeness, ColumnId, &StoredValue)> = Vec::new();
     for &(id, column) in columns {
         let first = |spelling: &str| column.spellings(spelling).iter().max_by_key(|it| it.rows);
@@ -146,14 +169,14 @@ fn best_places(
                 || column.distinct <= 4
                 || column.values.iter().take(20).all(|it| it.folded.len() <= 3)
         };
-        let synonym = || synonyms::of(&folded).iter().filter(is_credible).find_map(|it| first(it));
-        let found = first(&folded)
+        let synonym = || synonyms.iter().filter(is_credible).find_map(|it| first(it));
+        let found = first(folded)
             .map(|it| (Closeness::Same, it))
             .or_else(|| synonym().map(|it| (Closeness::Synonym, it)))
             .or_else(|| {
                 inflections.iter().find_map(|it| first(it)).map(|it| (Closeness::Inflected, it))
             })
-            .or_else(|| loose_match(column, &folded).filter(|_| loosely));
+            .or_else(|| loosely.then(|| loose_match(column, folded))?);
         matches.extend(found.map(|(closeness, value)| (closeness, id, value)));
     }
     let best = matches.iter().map(|it| it.0).min()?;

@@ -5,6 +5,7 @@
 mod mentions;
 mod numbers;
 mod periods;
+mod value_index;
 
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
@@ -12,6 +13,7 @@ use jiff::civil::Date;
 pub use mentions::Mention;
 pub use numbers::Number;
 pub use periods::Period;
+pub use value_index::ValueIndex;
 
 use crate::catalog::Catalog;
 use crate::words;
