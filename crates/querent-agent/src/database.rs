@@ -12,6 +12,7 @@ use querent_sql::catalog::Catalog;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::retrieval::Indexes;
 use crate::sources::{Registration, Scopes};
 use crate::view::View;
 use crate::{Caller, Error, Event, Events, Settings, knowledge};
@@ -30,6 +31,7 @@ pub struct Database {
     pub(crate) knowledge: knowledge::Cache,
     /// In place of the one that the settings name.
     pub(crate) knowledge_folder: Option<Option<PathBuf>>,
+    pub(crate) indexes: Indexes,
 }
 
 impl Database {
@@ -59,6 +61,7 @@ impl Database {
             catalogs: Mutex::default(),
             knowledge: Mutex::default(),
             knowledge_folder: None,
+            indexes: Indexes::default(),
         })
     }
 

@@ -14,6 +14,11 @@ pub enum Event {
     Profiling {
         table: String,
     },
+    /// Vectors made so far. A worker does not know how many are left.
+    Indexing {
+        done: usize,
+        total: Option<usize>,
+    },
     Model(Progress),
     /// The first attempt is number 1.
     Drafting {

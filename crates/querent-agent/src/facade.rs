@@ -226,7 +226,7 @@ fn refused(refusal: &Refusal) -> CheckReport {
     }
 }
 
-fn validate(question: &str) -> Result<(), Error> {
+pub(crate) fn validate(question: &str) -> Result<(), Error> {
     match question.trim().chars().count() {
         0 => Err(Error::EmptyQuestion),
         length if length > QUESTION_CHARACTERS => {

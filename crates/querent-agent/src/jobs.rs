@@ -14,11 +14,12 @@ use tokio_util::sync::CancellationToken;
 
 pub use runner::{JobOutcome, Runner, Until, WorkDone};
 
+use crate::retrieval::job as index;
 use crate::sources::Registration;
 use crate::{Caller, Database, Error, Events, Querent};
 
 /// A job of any other kind is left for the version that knows it.
-const KINDS: &[&str] = &[];
+const KINDS: &[&str] = &[index::KIND];
 
 /// How long a job waits after its worker is killed.
 const LEASE: Duration = Duration::from_secs(30);
@@ -33,8 +34,10 @@ async fn handle(
     events: &Events,
     cancel: &CancellationToken,
 ) -> Result<JobOutcome, Error> {
-    let _ = (querent, registration, deadline, events, cancel);
     match job.kind.as_str() {
+        index::KIND => {
+            index::run(querent.embeddings(), registration, job, deadline, events, cancel).await
+        }
         _ => Ok(JobOutcome::Unfinished),
     }
 }

@@ -19,6 +19,7 @@ pub mod names;
 mod note;
 mod prompt;
 pub mod reply;
+mod retrieval;
 mod settings;
 mod sources;
 mod summary;
@@ -51,6 +52,7 @@ pub use querent_sql::catalog::Kind;
 pub use querent_sql::check::{Finding, Severity};
 pub use querent_sql::{Dialect, Span, Value, statements, words};
 pub use querent_store::Rotation;
+pub use retrieval::{FoundNote, FoundTable, FoundValue, Mode, Search, SearchReport, SearchTimings};
 pub use settings::{Effort, ModelSettings, Settings, ToolLimits};
 pub use sources::{
     ColumnOutline, Registration, SourceDescription, SourceEdit, SourceSummary, Sources,

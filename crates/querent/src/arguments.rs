@@ -66,6 +66,8 @@ pub enum Command {
     },
     /// Find what is wrong with queries and propose mended ones, with no model
     Check(Check),
+    /// Show the tables, stored values and knowledge that some words lead to
+    Search(Search),
     /// Score a file of questions against their right queries
     Eval(Eval),
     /// Register databases under names, with their passwords encrypted
@@ -107,6 +109,21 @@ pub struct Check {
     /// Rewrite the files with their mends, or print the mended query
     #[arg(long, conflicts_with = "dialect")]
     pub fix: bool,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// A question or some words, or - to read them from standard input
+    pub words: String,
+    /// The most tables to show, and the most knowledge
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
+    pub limit: u16,
+    /// How long to spend on missing vectors first; 0 never downloads the embedding model
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    pub wait: u32,
+    /// Search for each line on its own
+    #[arg(long)]
+    pub each_line: bool,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ mod jobs;
 mod names;
 mod properties;
 mod replies;
+mod retrieval;
 mod scopes;
 
 use querent_agent::{

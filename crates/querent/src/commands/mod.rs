@@ -7,6 +7,7 @@ mod eval;
 mod job;
 mod knowledge;
 mod model;
+mod search;
 mod source;
 mod sql;
 mod store;
@@ -31,6 +32,10 @@ pub async fn run(
         }
         Command::Sql { sql } => sql::run(&text_of(sql, cancel).await?, config, cancel).await,
         Command::Check(arguments) => check::run(arguments, config, cancel).await,
+        Command::Search(arguments) => {
+            let text = text_of(arguments.words.clone(), cancel).await?;
+            search::run(&text, &arguments, config, cancel).await
+        }
         Command::Eval(arguments) => eval::run(&arguments, config, cancel).await,
         Command::Source(command) => promptly(source::run(command, config, cancel), cancel).await,
         Command::Knowledge(command) => {

@@ -129,6 +129,10 @@ impl Display {
                 )
             }
             Event::Profiling { table } => ("Profiling the database".to_owned(), table, true),
+            Event::Indexing { done, total } => {
+                let of = total.map(|it| format!(" of {it}")).unwrap_or_default();
+                ("Making vectors for the search".to_owned(), format!("{done}{of}"), false)
+            }
             Event::Costly(approval) => return self.ask(approval),
             // These would only be noise in a log.
             Event::Opening | Event::Exporting { .. } if self.spinner.is_none() => return,

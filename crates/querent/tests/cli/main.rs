@@ -7,6 +7,7 @@ mod manual;
 mod output;
 mod real_model;
 mod scripted_model;
+mod search;
 mod settings;
 mod sources;
 mod sql;
