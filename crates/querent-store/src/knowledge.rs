@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::backend::{BATCH_ROWS, Cell, Row, cells, placeholders, value_rows};
+use crate::backend::{BATCH_KEYS, BATCH_ROWS, Cell, Row, cells, placeholders, value_rows};
 use crate::text::{digest, plain};
 use crate::{SourceRecord, Store, StoreError};
 
@@ -56,7 +56,7 @@ impl Store {
         let put: BTreeMap<_, _> = put.iter().map(|it| (digest(&[&it.kind, &it.key]), it)).collect();
         let transaction = self.write_alone(source).await?;
         let mut changed = 0;
-        for batch in remove.chunks(BATCH_ROWS) {
+        for batch in remove.chunks(BATCH_KEYS) {
             let delete = format!(
                 "DELETE FROM knowledge WHERE source_id = $1 AND digest IN ({})",
                 placeholders(2, batch.len())

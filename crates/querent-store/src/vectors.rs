@@ -2,7 +2,9 @@
 //!
 //! A text waits here until it has its vector, so a worker needs no access to the source's database.
 
-use crate::backend::{BATCH_ROWS, Cell, Row, Transaction, cells, placeholders, value_rows};
+use crate::backend::{
+    BATCH_KEYS, BATCH_ROWS, Cell, Row, Transaction, cells, placeholders, value_rows,
+};
 use crate::text::plain;
 use crate::{SourceRecord, Store, StoreError};
 
@@ -91,7 +93,7 @@ impl Store {
         let transaction = self.write_alone(source).await?;
         let vectors = if has_model(&transaction, source, model).await? { vectors } else { &[] };
         let mut changed = 0;
-        for batch in vectors.chunks(BATCH_ROWS) {
+        for batch in vectors.chunks(BATCH_KEYS) {
             let size = batch.len();
             let cases: String =
                 (2..size + 2).map(|hash| format!("WHEN ${hash} THEN ${} ", hash + size)).collect();
@@ -115,7 +117,7 @@ impl Store {
     ) -> Result<(), StoreError> {
         let transaction = self.write_alone(source).await?;
         let mut dropped = 0;
-        for batch in hashes.chunks(BATCH_ROWS) {
+        for batch in hashes.chunks(BATCH_KEYS) {
             let delete = format!(
                 "DELETE FROM vectors WHERE source_id = $1 AND hash IN ({})",
                 placeholders(2, batch.len())

@@ -13,7 +13,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use deadpool::managed::{self, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
 
-pub(crate) use row::{BATCH_ROWS, Cell, Row, cells, placeholders, value_rows};
+pub(crate) use row::{BATCH_KEYS, BATCH_ROWS, Cell, Row, cells, placeholders, value_rows};
 
 use crate::StoreError;
 

@@ -22,6 +22,8 @@ pub(crate) use cells;
 
 /// Rows in one statement: far from either engine's limit on parameters.
 pub(crate) const BATCH_ROWS: usize = 250;
+/// Keys in one `IN`. For more, PostgreSQL reads all of a source's rows until it has analysed them.
+pub(crate) const BATCH_KEYS: usize = 50;
 
 /// `$2, $3, $4` for 2 and 3.
 pub(crate) fn placeholders(first: usize, count: usize) -> String {

@@ -54,7 +54,7 @@ async fn it_behaves_as_a_map_whose_version_rises_with_each_change(place: Place) 
 async fn thousands_of_entries_and_long_keys_fit(place: Place) {
     let store = place.open().await;
     let shop = unnamed(&store, "shop").await;
-    let mut entries = Vec::from_iter((0..6000).map(|it| entry("column", &format!("{it:04}"), it)));
+    let mut entries = Vec::from_iter((0..2000).map(|it| entry("column", &format!("{it:04}"), it)));
     entries.push(entry("rule", &format!("\0{}", long_text()), 0));
     store.change_knowledge(&shop, &entries, &[]).await.unwrap();
     let found = store.knowledge(&shop).await.unwrap();

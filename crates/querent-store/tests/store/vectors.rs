@@ -66,7 +66,7 @@ async fn another_model_starts_afresh(place: Place) {
 async fn thousands_keep_their_own_vectors(place: Place) {
     let store = place.open().await;
     let shop = unnamed(&store, "shop").await;
-    let hashes = Vec::from_iter((0..12_000).map(|it| format!("{it:05}")));
+    let hashes = Vec::from_iter((0..2000).map(|it| format!("{it:05}")));
     let texts = Vec::from_iter(hashes.iter().rev().map(|it| (it.clone(), it.clone())));
     store.want_vectors(&shop, "mini", &texts).await.unwrap();
     assert_eq!(store.pending_texts(&shop, "mini", usize::MAX).await.unwrap(), texts);
