@@ -12,6 +12,7 @@ pub mod matching;
 mod mend;
 pub mod profile;
 pub mod question;
+pub mod readback;
 pub mod relationships;
 mod reserved;
 mod script;
