@@ -1,4 +1,4 @@
-//! What a model is for. No model that runs in this process serves both.
+//! What a model is for.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {

@@ -1,5 +1,6 @@
 mod checks;
 mod drafts;
+mod embeddings;
 mod engines;
 mod jobs;
 mod names;

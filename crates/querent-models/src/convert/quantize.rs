@@ -42,6 +42,7 @@ impl Quantization {
     pub fn preferred(architecture: &Architecture) -> Self {
         let choices = match architecture {
             Architecture::Llama(_) => &[Q4_K_M, Q8_0][..],
+            // Many tokens are read at once, and for that F16 is faster than Q8_0 too.
             Architecture::Bert(_) => &[],
         };
         choices.iter().copied().find(|it| architecture.has_rows_of(it.block)).unwrap_or(F16)

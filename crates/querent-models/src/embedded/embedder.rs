@@ -18,7 +18,7 @@ use super::encoder::{self, Encoder, embedding_error};
 use super::{HAS_GPU, weights};
 use crate::{Embedder, ModelError, Purpose, TextKind};
 
-/// Each takes up to 40 MB with the default model.
+/// Each takes up to 50 MB with the default model.
 const MAX_WORKERS: usize = 8;
 /// What a worker takes at once, and so about the longest that a query waits behind an index.
 const SHARE_BYTES: usize = 1024;

@@ -7,6 +7,7 @@ use llama_cpp_2::context::params::{LlamaContextParams, LlamaPoolingType};
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::token::LlamaToken;
+use llama_cpp_sys_2 as sys;
 
 use super::{EmbeddedError, HAS_GPU, backend, weights};
 use crate::convert::prefix_key;
@@ -17,8 +18,11 @@ const MAX_TEXT_TOKENS: usize = 512;
 /// Far more than [`MAX_TEXT_TOKENS`] take, and little enough to split at once.
 const MAX_TEXT_BYTES: usize = 16 << 10;
 /// Attention is computed between all the tokens of a batch, so a larger one is slower.
-const BATCH_TOKENS: usize = if HAS_GPU { MAX_TEXT_TOKENS } else { 96 };
+const BATCH_TOKENS: usize = if HAS_GPU { MAX_TEXT_TOKENS } else { 128 };
 const BATCH_TEXTS: usize = 32;
+/// From this many tokens on, llama.cpp's flash attention works in tiles and saves a third of the
+/// time. Below, it costs a third more.
+const FLASH_TOKENS: usize = 64;
 
 pub(super) fn embedding_error(cause: impl ToString) -> ModelError {
     EmbeddedError::Embedding(cause.to_string()).into()
@@ -30,8 +34,9 @@ pub(super) fn readable_part(text: &str) -> &str {
 
 pub(super) struct Encoder<'model> {
     model: &'model LlamaModel,
-    /// Made for the first text, so that a worker that gets none takes no memory.
-    context: Option<LlamaContext<'model>>,
+    /// Each is made for its first batch, so that a worker that gets none takes no memory.
+    short_context: Option<LlamaContext<'model>>,
+    flash_context: Option<LlamaContext<'model>>,
     max_tokens: usize,
     spells_out_hangul: bool,
 }
@@ -43,7 +48,8 @@ impl<'model> Encoder<'model> {
             || says("tokenizer.ggml.normalizer.lowercase", "false");
         Self {
             model,
-            context: None,
+            short_context: None,
+            flash_context: None,
             max_tokens: (model.n_ctx_train() as usize).clamp(1, MAX_TEXT_TOKENS),
             spells_out_hangul: says("tokenizer.ggml.model", "bert") && !keeps_accents,
         }
@@ -85,12 +91,17 @@ impl<'model> Encoder<'model> {
     }
 
     fn encode(&mut self, sequences: &[Vec<LlamaToken>]) -> Result<Vec<Vec<f32>>, ModelError> {
-        let capacity = self.max_tokens.max(BATCH_TOKENS);
-        let context = match &mut self.context {
-            Some(context) => context,
-            none => none.insert(new_context(self.model, capacity)?),
+        let length = sequences.iter().map(Vec::len).sum();
+        let longest = self.max_tokens.max(BATCH_TOKENS);
+        let (slot, capacity, attention) = match length < FLASH_TOKENS {
+            true => (&mut self.short_context, FLASH_TOKENS, sys::LLAMA_FLASH_ATTN_TYPE_DISABLED),
+            false => (&mut self.flash_context, longest, sys::LLAMA_FLASH_ATTN_TYPE_AUTO),
         };
-        let mut batch = LlamaBatch::new(capacity, 1);
+        let context = match slot {
+            Some(context) => context,
+            None => slot.insert(new_context(self.model, capacity, attention)?),
+        };
+        let mut batch = LlamaBatch::new(length, 1);
         for (id, tokens) in (0..).zip(sequences) {
             batch.add_sequence(tokens, id, true).map_err(embedding_error)?;
         }
@@ -102,11 +113,17 @@ impl<'model> Encoder<'model> {
     }
 }
 
-fn new_context(model: &LlamaModel, tokens: usize) -> Result<LlamaContext<'_>, ModelError> {
+fn new_context(
+    model: &LlamaModel,
+    tokens: usize,
+    attention: sys::llama_flash_attn_type,
+) -> Result<LlamaContext<'_>, ModelError> {
     let pooling = match weights::names_pooling(model) {
         true => LlamaPoolingType::Unspecified,
         false => LlamaPoolingType::Mean,
     };
+    // llama.cpp aborts the process unless the tokens divide evenly among the sequences.
+    let tokens = tokens.next_multiple_of(BATCH_TEXTS);
     let parameters = LlamaContextParams::default()
         .with_embeddings(true)
         .with_pooling_type(pooling)
@@ -115,7 +132,7 @@ fn new_context(model: &LlamaModel, tokens: usize) -> Result<LlamaContext<'_>, Mo
         .with_n_ubatch(tokens as u32)
         .with_n_seq_max(BATCH_TEXTS as u32)
         .with_kv_unified(true)
-        .with_flash_attention_policy(llama_cpp_sys_2::LLAMA_FLASH_ATTN_TYPE_DISABLED)
+        .with_flash_attention_policy(attention)
         .with_n_threads(1)
         .with_n_threads_batch(1);
     model.new_context(backend()?, parameters).map_err(|_| embedding_error("not enough memory"))

@@ -27,7 +27,7 @@ use std::time::Duration;
 
 use secrecy::SecretString;
 
-use crate::{Embedder, Model, ModelError};
+use crate::{Embedder, Model, ModelError, Purpose};
 pub use error::HostedError;
 
 pub struct HostedConfig {
@@ -60,12 +60,6 @@ impl Api {
             Self::Anthropic => "https://api.anthropic.com/v1",
         }
     }
-}
-
-#[derive(Clone, Copy)]
-enum Purpose {
-    Chat,
-    Embedding,
 }
 
 /// Checks the settings. Nothing is sent until the first request.

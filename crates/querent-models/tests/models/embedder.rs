@@ -122,6 +122,8 @@ async fn pooling_length_and_prefixes_come_from_the_model() {
     let (_setup, pooled) = tiny(&[("1_Pooling/config.json", first_token)]).await;
     assert_ne!(document(&*pooled, "a b").await, document(&*plain, "a b").await);
 
+    let (cut, longest) = ("a ".repeat(500), "a ".repeat(148));
+    assert_eq!(document(&*plain, &cut).await, document(&*plain, &longest).await);
     let (_setup, short) = tiny(&[
         ("sentence_bert_config.json", json!({"max_seq_length": 4})),
         ("config_sentence_transformers.json", json!({"prompts": {"query": "find "}})),

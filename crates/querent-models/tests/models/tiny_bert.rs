@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::tiny_model::Files;
 
 const WIDTH: usize = 32;
-const POSITIONS: usize = 16;
+/// Neither round nor small, as the size of a batch is.
+const POSITIONS: usize = 150;
 const WORDS: [&str; 12] =
     ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "a", "b", "ab", "##b", "A", "é", "e", "find"];
 

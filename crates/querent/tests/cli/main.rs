@@ -1,6 +1,7 @@
 mod ask;
 mod check;
 mod databases;
+mod embeddings;
 mod eval;
 mod jobs;
 mod manual;

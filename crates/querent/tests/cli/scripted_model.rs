@@ -42,6 +42,7 @@ struct Script {
     requests: Mutex<Vec<Value>>,
     arrival: Condvar,
     embedding_requests: Mutex<Vec<Value>>,
+    embedding_key: Mutex<Option<String>>,
 }
 
 impl ScriptedModel {
@@ -106,6 +107,11 @@ impl ScriptedModel {
         self.script.embedding_requests.lock().unwrap().clone()
     }
 
+    /// The `Authorization` header of the last embedding request.
+    pub fn embedding_key(&self) -> Option<String> {
+        self.script.embedding_key.lock().unwrap().clone()
+    }
+
     /// Every text that has been embedded so far.
     pub fn embedded_texts(&self) -> Vec<String> {
         self.embedding_requests().iter().flat_map(inputs).collect()
@@ -154,7 +160,13 @@ fn choice(reply: &str, turn: usize) -> Value {
     json!({"message": message, "finish_reason": finish("tool_calls")})
 }
 
-async fn embed(State(script): State<Arc<Script>>, Json(request): Json<Value>) -> Json<Value> {
+async fn embed(
+    State(script): State<Arc<Script>>,
+    headers: HeaderMap,
+    Json(request): Json<Value>,
+) -> Json<Value> {
+    let key = headers.get("authorization").map(|key| key.to_str().unwrap().to_owned());
+    *script.embedding_key.lock().unwrap() = key;
     let item =
         |(index, text): (usize, &String)| json!({"index": index, "embedding": bag_of_words(text)});
     let data: Value = inputs(&request).iter().enumerate().map(item).collect();
