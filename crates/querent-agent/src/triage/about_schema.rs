@@ -1,6 +1,6 @@
 //! Answers a question about the schema from the catalog, with no model and no query.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use querent_sql::catalog::{Catalog, ColumnId, Relationship};
 use querent_sql::question::Question;
@@ -132,7 +132,7 @@ fn role(id: ColumnId, catalog: &Catalog) -> Option<String> {
 
 fn columns(summary: String, ids: &[ColumnId], catalog: &Catalog) -> SchemaAnswer {
     // One pass over the relationships, since there may be thousands of both.
-    let referring: std::collections::HashSet<ColumnId> =
+    let referring: HashSet<ColumnId> =
         catalog.relationships.iter().flat_map(Relationship::pairs).map(|it| it.0).collect();
     let rows = ids.iter().map(|&id| {
         let (table, column) = (&catalog.tables[id.table], catalog.column(id));

@@ -11,6 +11,8 @@ use super::terms::{self, Term};
 use super::vocabulary::Class;
 
 const MAX_CHOICES: usize = 4;
+/// A longer question nearly always says somehow which kind of thing a value is.
+const MAX_WORDS_AROUND_A_VALUE: usize = 12;
 const RANKS_HIGH: &str = "best top leading";
 const RANKS_LOW: &str = "worst bottom";
 
@@ -81,7 +83,7 @@ fn unmeasured_ranking(
     let children = columns::children(catalog, table);
     let mut near = children.iter().chain([&table]).flat_map(|it| catalog.columns_of(*it));
     let is_rating = |id: ColumnId| {
-        let verdicts = ["rating", "score", "star", "rank", "ranking", "grade", "point"];
+        let verdicts = ["rating", "score", "star", "rank", "ranking", "grade"];
         words::stems(&catalog.column(id).name).iter().any(|it| verdicts.contains(&it.as_str()))
     };
     let is_spoken_of = |id: ColumnId| columns::names_column(context, catalog, id);
@@ -101,7 +103,7 @@ fn unmeasured_ranking(
     for &child in &children {
         // Prices and rates do not add up to anything.
         let adds_up = |id: &ColumnId| {
-            !["price", "rate", "discount", "percent", "age"]
+            !["price", "rate", "discount", "percent", "age", "level"]
                 .iter()
                 .any(|it| said(catalog, *id).ends_with(it))
         };
@@ -147,8 +149,11 @@ fn homonym(
     catalog: &Catalog,
     context: &Question,
 ) -> Option<Clarification> {
-    let places: Vec<ColumnId> = mention.places.iter().map(|it| it.0).collect();
-    if !mention.certain || places.len() < 2 {
+    // A code that only stands for it, as NY does for New York, is the weaker reading.
+    let folded = words::fold(&mention.words);
+    let spelled = mention.places.iter().filter(|it| words::fold(&it.1) == folded);
+    let places: Vec<ColumnId> = spelled.map(|it| it.0).collect();
+    if !mention.certain || places.len() < 2 || question.words().count() > MAX_WORDS_AROUND_A_VALUE {
         return None;
     }
     // Naming a place, or a table next to one, is taken to choose it.
@@ -164,7 +169,12 @@ fn homonym(
                 || catalog.columns_of(id.table).any(|it| columns::names_column(text, catalog, it))
         })
     };
-    if chooses(question) || chooses(context) || context.spells(&mention.words) {
+    // A noun straight after it, as in "Phoenix branches", may be any word for its table.
+    let start = question.text.find(&mention.words)?;
+    let next = terms::read(&question.text[start + mention.words.len()..]).into_iter().next();
+    let is_modifier =
+        next.is_some_and(|it| it.class.is_none() && !it.is_literal && !it.follows_punctuation);
+    if is_modifier || chooses(question) || chooses(context) || context.spells(&mention.words) {
         return None;
     }
 
@@ -174,7 +184,6 @@ fn homonym(
             kinds.push(id);
         }
     }
-    let start = question.text.find(&mention.words)?;
     let before = question.text[..start].trim_end_matches(['"', '\'', '“', '‘']);
     let rest = &question.text[before.len()..];
     let before = before.strip_suffix(" the ").map_or(before.to_owned(), |it| format!("{it} "));
@@ -210,5 +219,12 @@ fn are_alike(catalog: &Catalog, one: ColumnId, other: ColumnId) -> bool {
         let shared = tried.clone().filter(|it| !whole.spellings(&it.folded).is_empty()).count();
         shared > 1 && shared * 2 > tried.count()
     };
-    kind(one) == kind(other) || is_within(one, other) || is_within(other, one)
+    let extends = |long: ColumnId, short: ColumnId| {
+        long.table == short.table && said(catalog, long).ends_with(&said(catalog, short))
+    };
+    kind(one) == kind(other)
+        || extends(one, other)
+        || extends(other, one)
+        || is_within(one, other)
+        || is_within(other, one)
 }

@@ -32,16 +32,17 @@ pub(super) fn categories(catalog: &Catalog, table: usize) -> impl Iterator<Item 
             .is_some_and(|it| !it.unique && (2..=MAX_CATEGORIES).contains(&it.distinct));
         repeats
             && catalog.column(*id).kind == Kind::Text
-            && !said(catalog, *id).ends_with("name")
+            && !["name", "address"].iter().any(|it| said(catalog, *id).ends_with(it))
             && !catalog.holds_dates(*id)
             && !catalog.is_identifier(*id)
     })
 }
 
-/// The other tables whose rows refer to this one's.
+/// The other tables that have rows, which refer to this one's.
 pub(super) fn children(catalog: &Catalog, table: usize) -> Vec<usize> {
     let inbound = catalog.relationships.iter().filter(|it| it.parent == table && it.child != table);
-    let mut children: Vec<usize> = inbound.map(|it| it.child).collect();
+    let has_rows = |it: &usize| catalog.tables[*it].profile.as_ref().is_none_or(|it| it.rows > 0);
+    let mut children: Vec<usize> = inbound.map(|it| it.child).filter(has_rows).collect();
     children.sort_unstable();
     children.dedup();
     children

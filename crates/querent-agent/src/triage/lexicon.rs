@@ -10,7 +10,7 @@ use super::vocabulary::{self, IDEAS, root};
 /// A column with no more values than this holds kinds of things, as a column's name would.
 const MAX_KINDS: u64 = 60;
 /// A value with more words is prose, which has every word in it somewhere.
-const MAX_VALUE_WORDS: usize = 5;
+const MAX_VALUE_WORDS: usize = 8;
 /// Below this share of plainly English words, names are in another language or in code.
 const LEAST_ENGLISH: f64 = 0.25;
 
@@ -19,7 +19,7 @@ pub(super) struct Lexicon<'a> {
     /// The words of names and synonyms, in the singular.
     pub names: BTreeSet<String>,
     /// The words of comments.
-    pub described: BTreeSet<String>,
+    described: BTreeSet<String>,
     /// The roots of those, of the context, and of the ideas that they stand for.
     roots: HashSet<String>,
     table_roots: HashSet<String>,
@@ -53,7 +53,12 @@ impl<'a> Lexicon<'a> {
     /// Whether a word that is absent from it is absent from the data.
     pub fn is_legible(&self) -> bool {
         let long = || self.names.iter().chain(&self.described).filter(|it| it.len() > 3);
-        let english = long().filter(|it| vocabulary::is_english_name(it)).count();
+        // A name may be run together, as `orderdate` is.
+        let has_english = |name: &&String| {
+            let halves = name.char_indices().flat_map(|(at, _)| [&name[..at], &name[at..]]);
+            halves.filter(|it| it.len() > 3).any(vocabulary::is_english_name)
+        };
+        let english = long().filter(has_english).count();
         english > 1 && english as f64 >= LEAST_ENGLISH * long().count() as f64
     }
 
@@ -78,7 +83,9 @@ impl<'a> Lexicon<'a> {
     pub fn has_together(&self, run: &[&str]) -> bool {
         let initials: String = run.iter().filter_map(|it| it.chars().next()).collect();
         self.roots.contains(&root(&run.concat()))
-            || (run.len() > 2 && self.names.contains(&initials) && !self.is_word(&initials))
+            || (run.len() > 2
+                && self.names.contains(&initials)
+                && !vocabulary::is_english_name(&initials))
     }
 
     /// Whether a column of few values has it in one.

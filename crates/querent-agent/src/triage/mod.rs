@@ -10,6 +10,7 @@ mod columns;
 mod lexicon;
 mod rewordings;
 mod schema_request;
+mod spelling;
 mod terms;
 mod unanswerable;
 mod vectors;

@@ -9,7 +9,6 @@ use querent_sql::words;
 use super::columns::{self, many, said};
 
 const MAX_REWORDINGS: usize = 4;
-const FROM_ONE_TABLE: usize = 3;
 
 /// Two to four, unless the catalog is empty.
 pub fn rewordings(question: &Question, catalog: &Catalog) -> Vec<String> {
@@ -23,10 +22,14 @@ pub fn rewordings(question: &Question, catalog: &Catalog) -> Vec<String> {
 
     let asked = words::fold(&question.text);
     let mut offered: Vec<String> = Vec::new();
+    // The nearest table leaves room for another only if the question bears on that one too.
+    let is_near = |table: &usize| nearness(question, catalog, *table) > (false, 0);
+    let is_alone = tables.first().is_some_and(is_near) && !tables.get(1).is_some_and(is_near);
+    let share = if is_alone { MAX_REWORDINGS } else { MAX_REWORDINGS / 2 };
     for &table in tables.iter().take(MAX_REWORDINGS) {
         let mut new = about(question, catalog, table);
         new.retain(|it| words::fold(it) != asked && !offered.contains(it));
-        offered.extend(new.into_iter().take(FROM_ONE_TABLE));
+        offered.extend(new.into_iter().take(share));
     }
     offered.truncate(MAX_REWORDINGS);
     offered
@@ -41,7 +44,7 @@ fn nearness(question: &Question, catalog: &Catalog, table: usize) -> (bool, usiz
 
 /// A value of this table that the question names, in the question's own words.
 fn value_in(question: &Question, table: usize) -> Option<(ColumnId, &str)> {
-    question.mentions.iter().filter(|it| it.certain).find_map(|mention| {
+    question.mentions.iter().filter(|it| it.certain && it.words.len() > 2).find_map(|mention| {
         let place = mention.places.iter().find(|it| it.0.table == table)?;
         Some((place.0, mention.words.as_str()))
     })

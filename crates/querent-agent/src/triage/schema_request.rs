@@ -7,11 +7,9 @@ use querent_sql::catalog::{Catalog, ColumnId};
 use querent_sql::question::Question;
 use querent_sql::words;
 
+use super::spelling::{WHOLE, gist, has_key, has_word, is_in, is_like, key};
+
 const MAX_WORDS: usize = 24;
-const FILLERS: &str = "a about all an any are available be by can contain contains could did do \
-    does exist for get give got has have here hold holds i in inside is it its list me my of on \
-    our please pls s see show tell that the there these this us we what whats which you your";
-const WHOLE: &str = "database db schema dataset";
 
 #[derive(Debug)]
 pub(super) enum Request {
@@ -37,22 +35,6 @@ pub(super) fn read(question: &Question, catalog: &Catalog) -> Option<Request> {
         .or_else(|| reader.one_column())
         .or_else(|| reader.search())
         .or_else(|| reader.path())
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|it| it == word)
-}
-
-/// The words that matter.
-fn gist(text: &str) -> Vec<String> {
-    let mut all = words::split(text);
-    all.retain(|it| !is_in(FILLERS, it) && !is_in(WHOLE, it));
-    all
-}
-
-/// What is the same however a name is spaced or inflected.
-fn key(text: &str) -> String {
-    gist(text).iter().map(|it| words::singular(it)).collect()
 }
 
 struct Reader<'a> {
@@ -280,30 +262,5 @@ impl Reader<'_> {
                 .tables
                 .iter()
                 .any(|table| is_one(&table.name) || table.columns.iter().any(|it| is_one(&it.name)))
-    }
-}
-
-/// A quick test that allocates nothing, since a catalog may have 100,000 names.
-fn has_word(name: &str, word: &str) -> bool {
-    word.is_empty()
-        || !word.is_ascii()
-        || name.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
-}
-
-fn may_have(name: &str, key: &str) -> bool {
-    // The singular of a word starts as the word does, but for its last letter.
-    let mut letters = name.chars().flat_map(char::to_lowercase);
-    key.chars().take(2).all(|wanted| letters.any(|it| it == wanted))
-}
-
-fn has_key(name: &str, wanted: &str) -> bool {
-    !wanted.is_empty() && may_have(name, wanted) && key(name) == wanted
-}
-
-/// Whether some of a name's words are the wanted ones, or a longer word has them within it.
-fn is_like(name: &str, wanted: &str) -> bool {
-    may_have(name, wanted) && {
-        let stems = words::stems(name);
-        stems.iter().any(|it| it == wanted) || (wanted.len() > 3 && stems.concat().contains(wanted))
     }
 }

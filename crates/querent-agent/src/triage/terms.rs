@@ -1,5 +1,7 @@
 //! A question's words, with what their spelling and their place say about each.
 
+use std::ops::Range;
+
 use querent_sql::question::Question;
 use querent_sql::words;
 
@@ -33,13 +35,24 @@ impl Term<'_> {
         list.split_whitespace().any(|it| it == self.lower)
     }
 
+    pub fn is_number(&self) -> bool {
+        self.written.chars().all(char::is_numeric)
+    }
+
     pub fn is_plural(&self) -> bool {
         words::singular(&self.lower) != self.lower
     }
 
+    /// Whether it makes a measure of the word before it, as in "churn rate".
+    pub fn is_measure(&self) -> bool {
+        self.is_in("count rate rating score index level")
+    }
+
     /// Whether it ends as a verb, an adverb or a superlative does.
     pub fn is_inflected(&self) -> bool {
-        self.lower.len() > 4 && ["ed", "ing", "ly", "est"].iter().any(|it| self.lower.ends_with(it))
+        self.lower.len() > 4
+            && !self.lower.ends_with("eed")
+            && ["ed", "ing", "ly", "est"].iter().any(|it| self.lower.ends_with(it))
     }
 }
 
@@ -92,52 +105,72 @@ pub(super) fn read(text: &str) -> Vec<Term<'_>> {
 }
 
 /// Stricter than `Question::is_english`, since every foreign word would count as a missing one.
-pub(super) fn is_english(question: &Question, terms: &[Term]) -> bool {
+pub(super) fn is_english(
+    question: &Question,
+    terms: &[Term],
+    is_name: &dyn Fn(&Term) -> bool,
+) -> bool {
     const ONLY_ENGLISH: &str = "the what whats which how who why when where and with are does did \
         our my you each there any from many should this that have";
     let plain = || terms.iter().filter(|it| !it.is_literal);
     let listed = plain().filter(|it| it.class.is_some()).count();
     let is_likely = || {
         plain().any(|it| it.is_in(ONLY_ENGLISH))
-            || listed * 2 > plain().count()
+            || plain().filter(|it| it.class.is_some() || is_name(it)).count() * 2 > plain().count()
             || whatlang::detect_lang(&question.text) == Some(whatlang::Lang::Eng)
     };
     listed * 4 >= plain().count() && listed > 0 && is_likely()
 }
 
-/// Whether the question needs the data to have this word: it is counted, measured, grouped by or
-/// asked for. Elsewhere it may be a verb, or a value that no row happens to hold.
-pub(super) fn is_demanded(terms: &[Term], at: usize, names_rows: &dyn Fn(&Term) -> bool) -> bool {
+/// Whether the question needs the data to have these words: they are counted, measured, grouped by
+/// or asked for. Elsewhere a word may be a verb, or a value that no row happens to hold.
+pub(super) fn is_wanted(
+    terms: &[Term],
+    run: Range<usize>,
+    names_rows: &dyn Fn(&Term) -> bool,
+) -> bool {
     const ASKS_FOR: &str = "average avg mean median total maximum minimum max min highest lowest \
         largest smallest greatest most fewest many much each per which what whose their its list \
         show give return find display";
     const ASKS_WITH_OF: &str = "number count sum amount percentage proportion ratio average total";
+    const ASKS_WITH_BY: &str = "group grouped sort sorted ordered ranked down breakdown split";
+
     const COMPARES: &str = "greater higher lower less more above below over under exceeding";
-    let is_noun = |it: &Term| !matches!(it.class, Some(Class::Grammar)) && !it.is_in(ASKS_FOR);
+    const BEFORE_A_VALUE: &str = "in from at to by near named called is like as";
+
+    let is_noun =
+        |it: &Term| it.class != Some(Class::Grammar) && !it.is_in(ASKS_FOR) && !it.is_number();
     let continues = |at: usize| {
         let (before, this) = (&terms[at - 1], &terms[at]);
         is_noun(before)
             && is_noun(this)
             && !this.follows_punctuation
             && !before.is_plural()
-            && (this.class != Some(Class::Verb) || this.is_in("count"))
+            && (this.class != Some(Class::Verb) || this.is_in("count") || names_rows(this))
             && !this.lower.ends_with("ed")
     };
-    let first = (1..=at).rev().find(|it| !continues(*it)).unwrap_or(0);
-    let end = (at + 1..terms.len()).find(|it| !continues(*it)).unwrap_or(terms.len());
+    // The noun phrase that the run starts in.
+    let first = (1..=run.start).rev().find(|it| !continues(*it)).unwrap_or(0);
+    let end = (run.start + 1..terms.len()).find(|it| !continues(*it)).unwrap_or(terms.len());
     // In "vegan restaurants" it picks rows, and may be a value.
-    if terms[at].is_inflected() || terms[at + 1..end].iter().any(names_rows) {
+    let picks_rows = terms[run.start..end].iter().any(names_rows);
+    if picks_rows || terms[run.clone()].iter().all(Term::is_inflected) {
         return false;
     }
+
     let is_article = |it: &&Term| it.is_in("the a an all me our unique distinct different");
     let mut before = terms[..first].iter().rev().skip_while(is_article);
     let (lead, earlier) = (before.next(), before.next());
     let is = |term: Option<&Term>, list: &str| term.is_some_and(|it| it.is_in(list));
-    let has_article = first > 0 && terms[first - 1].is_in("a an the");
+    // "A rundown of orders" is about orders.
+    let is_one_thing = is(terms[..run.start].last(), "a an") && !is(terms.get(run.end), "of");
+    let has_article = is(terms[..first].last(), "a an the");
     is(lead, ASKS_FOR)
         || (is(lead, "of") && is(earlier, ASKS_WITH_OF))
+        || (is(lead, "by") && is(earlier, ASKS_WITH_BY))
         || (is(lead, "is are was were") && is(earlier, "what"))
         || (is(lead, "with have has") && has_article)
         || (is(terms.get(end), COMPARES) && !terms[first].is_plural())
-        || (first > 0 && terms[first - 1].written.parse::<f64>().is_ok() && is(earlier, "than"))
+        || (lead.is_some_and(Term::is_number) && is(earlier, "than least most"))
+        || ((run.len() > 1 || is_one_thing) && !is(lead, BEFORE_A_VALUE))
 }

@@ -1,11 +1,14 @@
 //! Whether the data cannot answer a question.
 //!
-//! Each word is looked for in the database by its spelling, and failing that by its meaning. A
-//! wrong refusal costs far more than a missed one, so a word that could be a value counts for
-//! nothing: "customers in Narnia" has an answer, which is none.
+//! Each word is looked for in the database by its spelling, and failing that by its meaning. One
+//! that is not found may still be slang, so it counts only if the question is more like the schema
+//! without it. A wrong refusal costs far more than a missed one, so a word that could be a value
+//! counts for nothing: "customers in Narnia" has an answer, which is none.
+
+use std::ops::Range;
 
 use querent_models::{Embedder, TextKind};
-use querent_sql::catalog::Catalog;
+use querent_sql::catalog::{Catalog, ColumnId};
 use querent_sql::question::Question;
 use querent_sql::words;
 use tokio_util::sync::CancellationToken;
@@ -19,13 +22,14 @@ use crate::Error;
 const MEASURED_MODEL: &str = "all-minilm-l6-v2";
 /// A word at least this like one of the schema's is another way to say it.
 const SYNONYM: f32 = 0.6;
-/// A word less like every one of the schema's is foreign to the data.
-const RELATED: f32 = 0.48;
-/// A question less like every table is about something else.
-const ON_TOPIC: f32 = 0.25;
-/// With more words than this, a schema has one like any other, and is slow to embed.
-const MAX_SCHEMA_WORDS: usize = 1500;
-const MAX_TABLES: usize = 200;
+/// How like some column a question must be, with one, two, and three or more unknown words.
+const ON_TOPIC: [f32; 3] = [0.15, 0.3, 0.4];
+/// A phrase is foreign to the data if the question gains this much likeness by dropping it.
+const FOREIGN_PULL: f32 = 0.03;
+/// Each costs one embedding of the question.
+const MAX_PHRASES: usize = 3;
+/// A larger schema has a word like any other, and is slow to embed.
+const MAX_COLUMNS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unanswerable {
@@ -40,12 +44,11 @@ enum Standing {
     Grounded,
     /// It says nothing either way.
     Neutral,
-    /// It is not spelled like anything there.
     Unknown,
-    /// Nor does it mean anything there.
-    Foreign,
 }
 
+/// Without all-MiniLM-L6-v2, or in another language than English, only an invented identifier is
+/// declined. So it is where the schema's names are not English.
 pub async fn unanswerable(
     question: &Question,
     catalog: &Catalog,
@@ -53,41 +56,59 @@ pub async fn unanswerable(
     embedder: Option<&dyn Embedder>,
     cancel: &CancellationToken,
 ) -> Result<Option<Unanswerable>, Error> {
+    if catalog.all_columns().count() > MAX_COLUMNS {
+        return Ok(None);
+    }
     let terms = terms::read(&question.text);
     let lexicon = Lexicon::of(catalog, context);
-    let is_english = terms::is_english(question, &terms);
+    let is_english = terms::is_english(question, &terms, &|it| lexicon.has(&it.lower));
     let missing = invented_names(question, &terms, &lexicon, is_english);
     if !missing.is_empty() {
         return Ok(Some(Unanswerable { missing }));
     }
-    let is_readable = is_english
-        && lexicon.is_legible()
-        && lexicon.names.len() <= MAX_SCHEMA_WORDS
-        && catalog.tables.len() <= MAX_TABLES;
     let is_measured = |it: &&dyn Embedder| it.identity().to_lowercase().contains(MEASURED_MODEL);
-    let Some(embedder) = embedder.filter(is_measured).filter(|_| is_readable) else {
+    let Some(embedder) =
+        embedder.filter(|it| is_measured(it) && is_english && lexicon.is_legible())
+    else {
         return Ok(None);
     };
 
     let mut standings: Vec<Standing> =
         (0..terms.len()).map(|at| by_spelling(question, &terms, at, &lexicon)).collect();
-    if !standings.contains(&Standing::Unknown) {
+    by_meaning(&terms, &mut standings, &lexicon, embedder, cancel).await?;
+    let count = |standing| standings.iter().filter(|it| **it == standing).count();
+    let (grounded, unknown) = (count(Standing::Grounded), count(Standing::Unknown));
+    let off_topic = Some(Unanswerable { missing: Vec::new() });
+    if asks_for_judgement(&terms, &lexicon)
+        || (asks_for_prose(question) && unknown >= grounded.max(1))
+    {
+        return Ok(off_topic);
+    }
+    // In a question that names nothing, the unknown word is likely to be its name for a table.
+    let phrases = if grounded > 0 { wanted_phrases(&terms, &standings, &lexicon) } else { vec![] };
+    if phrases.is_empty() && unknown <= grounded {
         return Ok(None);
     }
-    by_meaning(&terms, &mut standings, &lexicon, embedder, cancel).await?;
-    let topic = likeness_to_tables(question, catalog, embedder, cancel).await?;
 
-    let count = |standing| standings.iter().filter(|it| **it == standing).count();
-    let (grounded, foreign) = (count(Standing::Grounded), count(Standing::Foreign));
-    if (topic < ON_TOPIC && foreign > grounded) || (asks_for_prose(question) && foreign > 0) {
-        return Ok(Some(Unanswerable { missing: Vec::new() }));
+    let text = &question.text;
+    let without = phrases.iter().map(|it| format!("{}{}", &text[..it.start], &text[it.end..]));
+    let texts: Vec<String> = std::iter::once(text.clone()).chain(without).collect();
+    let likenesses = likenesses_to_columns(&texts, catalog, embedder, cancel).await?;
+    let Some((&whole, shortened)) = likenesses.split_first() else { return Ok(None) };
+    // In a follow-up, one word may be all that is new.
+    let is_mostly_unknown = unknown > grounded && (unknown > 1 || context.is_empty());
+    if is_mostly_unknown && whole < ON_TOPIC[unknown.min(ON_TOPIC.len()) - 1] {
+        return Ok(off_topic);
     }
-    let names_rows = |it: &Term| lexicon.names_rows(&it.lower);
-    let missing: Vec<String> = (0..terms.len())
-        .filter(|at| standings[*at] == Standing::Foreign)
-        .filter(|at| terms::is_demanded(&terms, *at, &names_rows))
-        .map(|at| terms[at].written.to_owned())
-        .collect();
+    let mut missing: Vec<String> = Vec::new();
+    for (phrase, likeness) in phrases.into_iter().zip(shortened) {
+        let phrase = text[phrase].to_owned();
+        // Slang is seldom more than one word.
+        let least = if phrase.contains(' ') { 0.0 } else { FOREIGN_PULL };
+        if likeness - whole > least && !missing.contains(&phrase) {
+            missing.push(phrase);
+        }
+    }
     Ok((!missing.is_empty()).then_some(Unanswerable { missing }))
 }
 
@@ -146,7 +167,7 @@ fn by_spelling(question: &Question, terms: &[Term], at: usize, lexicon: &Lexicon
     }
 }
 
-/// Settles the unknown words that are near to a word of the schema, or far from all of them.
+/// Grounds the unknown words that mean what a word of the schema means.
 async fn by_meaning(
     terms: &[Term<'_>],
     standings: &mut [Standing],
@@ -156,34 +177,52 @@ async fn by_meaning(
 ) -> Result<(), Error> {
     let unknown: Vec<usize> =
         (0..terms.len()).filter(|at| standings[*at] == Standing::Unknown).collect();
+    if unknown.is_empty() {
+        return Ok(());
+    }
     let asked: Vec<String> = unknown.iter().map(|at| words::singular(&terms[*at].lower)).collect();
     let known: Vec<String> = lexicon.names.iter().cloned().collect();
-    let asked = embedder.embed(&asked, TextKind::Document, cancel).await?;
+    let asked = embedder.embed(&asked, TextKind::Query, cancel).await?;
     let known = embedder.embed(&known, TextKind::Document, cancel).await?;
     for (at, vector) in unknown.into_iter().zip(&asked) {
-        standings[at] = match nearest(vector, &known) {
-            SYNONYM.. => Standing::Grounded,
-            RELATED.. => Standing::Unknown,
-            _ => Standing::Foreign,
-        };
+        if nearest(vector, &known) >= SYNONYM {
+            standings[at] = Standing::Grounded;
+        }
     }
     Ok(())
 }
 
-async fn likeness_to_tables(
-    question: &Question,
+/// Where the text has runs of unknown words that stand for something that the data should hold.
+fn wanted_phrases(terms: &[Term], standings: &[Standing], lexicon: &Lexicon) -> Vec<Range<usize>> {
+    let places: Vec<usize> = (0..terms.len()).collect();
+    let is_unknown = |at: &usize| standings[*at] == Standing::Unknown;
+    let names_rows = |it: &Term| lexicon.names_rows(&it.lower);
+    let runs = places.chunk_by(|a, b| {
+        let next = &terms[*b];
+        is_unknown(a) && (is_unknown(b) || next.is_measure()) && !next.follows_punctuation
+    });
+    runs.filter(|run| is_unknown(&run[0]))
+        .map(|run| run[0]..run[0] + run.len())
+        .filter(|run| terms::is_wanted(terms, run.clone(), &names_rows))
+        .map(|run| terms[run.start].start..terms[run.end - 1].end())
+        .take(MAX_PHRASES)
+        .collect()
+}
+
+/// How like each text is to the column that it is most like.
+async fn likenesses_to_columns(
+    texts: &[String],
     catalog: &Catalog,
     embedder: &dyn Embedder,
     cancel: &CancellationToken,
-) -> Result<f32, Error> {
-    let outlines = catalog.tables.iter().map(|table| {
-        let columns: Vec<String> = table.columns.iter().map(|it| words::spoken(&it.name)).collect();
-        format!("{}: {}", words::spoken(&table.name), columns.join(", "))
-    });
-    let tables = embedder.embed(&outlines.collect::<Vec<_>>(), TextKind::Document, cancel).await?;
-    let asked =
-        embedder.embed(std::slice::from_ref(&question.text), TextKind::Query, cancel).await?;
-    Ok(asked.first().map_or(1.0, |it| nearest(it, &tables)))
+) -> Result<Vec<f32>, Error> {
+    let said = |id: ColumnId| {
+        words::spoken(&format!("{} {}", catalog.tables[id.table].name, catalog.column(id).name))
+    };
+    let columns: Vec<String> = catalog.all_columns().map(said).collect();
+    let columns = embedder.embed(&columns, TextKind::Document, cancel).await?;
+    let asked = embedder.embed(texts, TextKind::Query, cancel).await?;
+    Ok(asked.iter().map(|it| nearest(it, &columns)).collect())
 }
 
 fn nearest(vector: &[f32], others: &[Vec<f32>]) -> f32 {
@@ -191,12 +230,18 @@ fn nearest(vector: &[f32], others: &[Vec<f32>]) -> f32 {
     others.iter().map(likeness).fold(0.0, f32::max)
 }
 
-/// Advice, causes, opinions and instructions, which no rows give.
+/// "Should we…?" and "Why…?", unless the data keeps reasons.
+fn asks_for_judgement(terms: &[Term], lexicon: &Lexicon) -> bool {
+    let has_reasons = || ["reason", "cause", "explanation"].iter().any(|it| lexicon.has(it));
+    terms.first().is_some_and(|it| it.is_in("should") || (it.is_in("why") && !has_reasons()))
+}
+
+/// These lead to advice, causes and opinions, but people also use them to ask for rows.
 fn asks_for_prose(question: &Question) -> bool {
     question.says(&[
         "how can", "how could", "how should", "how do i", "how do you", "how does one", "how to",
         "should i", "should we", "why", "explain", "recommend", "suggest", "advice", "advise",
         "do you think", "your opinion", "best way", "what if", "what would", "what causes",
-        "what caused", "pros and cons",
+        "what caused",
     ])
 }

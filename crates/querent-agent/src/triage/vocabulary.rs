@@ -23,8 +23,9 @@ pub(super) struct Idea {
 }
 
 static GRAMMAR: LazyLock<HashSet<&str>> = LazyLock::new(|| list("grammar").collect());
+static QUALITIES: LazyLock<Vec<&str>> = LazyLock::new(|| list("qualities").collect());
 static CLASSES: LazyLock<HashMap<String, Class>> = LazyLock::new(|| {
-    let queries = ["queries", "qualities", "times", "units"].into_iter().flat_map(list);
+    let queries = ["queries", "times", "units"].into_iter().flat_map(list);
     let verbs = list("verbs").map(|it| (root(it), Class::Verb));
     verbs.chain(queries.map(|it| (root(it), Class::Query))).collect()
 });
@@ -57,15 +58,18 @@ pub(super) fn class_of(word: &str) -> Option<Class> {
     if is_grammar(word) {
         return Some(Class::Grammar);
     }
-    let compared = || {
-        let start = word.strip_suffix("est").or_else(|| word.strip_suffix("er"))?;
-        let is_quality = |it: &str| {
-            let stem = it.trim_end_matches(['e', 'y']);
-            start.strip_prefix(stem).is_some_and(|rest| rest.len() <= 1)
-        };
-        list("qualities").any(is_quality).then_some(Class::Query)
+    // Qualities are not matched by their roots: "population" is no form of "popular".
+    let is_form_of = |quality: &str| {
+        let ending = word.strip_prefix(quality.trim_end_matches(['e', 'y']));
+        word == quality
+            || ending.is_some_and(|it| {
+                ["er", "est", "ly", "ity"]
+                    .iter()
+                    .any(|end| it.ends_with(end) && it.len() <= end.len() + 1)
+            })
     };
-    CLASSES.get(&root(word)).copied().or_else(compared)
+    let quality = || QUALITIES.iter().any(|it| is_form_of(it)).then_some(Class::Query);
+    CLASSES.get(&root(word)).copied().or_else(quality)
 }
 
 /// Whether it is a listed word with one slip of the fingers.

@@ -8,6 +8,7 @@ mod properties;
 mod replies;
 mod retrieval;
 mod scopes;
+mod triage;
 
 use querent_agent::{
     Answer, Ask, Caller, CancellationToken, CheckReport, Database, Events, HubConfig, Querent,
