@@ -1,5 +1,7 @@
 """How often retrieval finds all of a question's tables among 838, and how fast it is among 10,000."""
 
+# ruff: noqa: SIM905
+
 import itertools
 import json
 import random
@@ -29,7 +31,7 @@ ROWS = 20
 
 def search(querent: Path, database: Path, questions: list[str], *options: str | Path) -> list[Any]:
     """One process answers them all, as a server would."""
-    command = [querent, "search", "-", "--each-line", "--format", "json", "--db", database]
+    command = [str(querent), "search", "-", "--each-line", "--format", "json", f"--db={database}"]
     lines = "\n".join(" ".join(it.split()) for it in questions)
     done = subprocess.run(
         [*command, *options], input=lines, stdout=subprocess.PIPE, text=True, check=True
@@ -72,7 +74,7 @@ def generate(path: Path, count: int) -> list[tuple[str, list[str]]]:
         database.execute("BEGIN")
         names = itertools.islice(itertools.product(REGIONS, AREAS, THINGS), count)
         for region, area, thing in names:
-            # The first table of each area has no parent, and every third key is undeclared.
+            # The first table of each area is its own parent, and a third of the keys are undeclared.
             parent = chance.choice(THINGS[: THINGS.index(thing)] or [thing])
             table, above = f"{region}_{area}_{thing}", f"{region}_{area}_{parent}"
             key = f'REFERENCES "{above}" (id)' if chance.randrange(3) else ""
@@ -87,23 +89,19 @@ def generate(path: Path, count: int) -> list[tuple[str, list[str]]]:
                 for at, label in enumerate(labels, 1)
             ]
             database.executemany(f"INSERT INTO \"{table}\" VALUES (?,?,?,?,?,?,'2025-01-31')", rows)
-            questions += [
-                (f"What is the {first} of the {area} {thing} called {labels[0]}?", [table]),
-                (
-                    f"In {region} {area}, what is the average {second} of overdue {thing}s "
-                    f"for each {parent}?",
-                    [table, above],
-                ),
-            ]
+            look_up = f"What is the {first} of the {area} {thing} called {labels[0]}?"
+            joined = f"In {region} {area}, the average {second} of overdue {thing}s by {parent}"
+            questions += [(look_up, [table]), (joined, [table, above])]
         database.commit()
     return chance.sample(questions, min(200, len(questions)))
 
 
-def measure_speed(querent: Path, folder: Path, tables: int, with_vectors: bool) -> None:
+def measure_speed(querent: Path, folder: Path, tables: int, vector_seconds: int) -> None:
     database = folder / f"{tables}-tables.sqlite"
     questions, needed = map(list, zip(*generate(database, tables), strict=True))
     runs = [("first run", "0"), ("second run", "0")]
-    runs += [("making the vectors", "86400"), ("with the vectors stored", "0")] * with_vectors
+    if vector_seconds:
+        runs += [("making vectors", str(vector_seconds)), ("with those stored", "0")]
     for name, wait in runs:
         options: list[str | Path] = ["--home", folder / "home", "--profile-seconds", "600"]
         reports = search(querent, database, questions, *options, "--wait", wait)
@@ -124,10 +122,14 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=["recall", "speed"])
     arguments.add_argument("--tables", type=int, default=10_000, help="at most 10,000")
-    arguments.add_argument("--no-vectors", action="store_true", help="time words alone")
+    arguments.add_argument("--vector-seconds", type=int, default=3600, help="0: time words alone")
+    arguments.add_argument(
+        "--home", type=Path, help="keeps the vectors of wide.sqlite between runs"
+    )
     given = arguments.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        home = given.home or Path(scratch) / "home"
         if given.only != "speed":
-            measure_recall(given.querent, given.shared / "data/spider", Path(scratch) / "home")
+            measure_recall(given.querent, given.shared / "data/spider", home)
         if given.only != "recall":
-            measure_speed(given.querent, Path(scratch), given.tables, not given.no_vectors)
+            measure_speed(given.querent, Path(scratch), given.tables, given.vector_seconds)

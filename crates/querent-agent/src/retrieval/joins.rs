@@ -31,17 +31,17 @@ impl Joins {
     }
 
     /// The tables between `chosen` and `table`, in that order: the fewest, and of those the best.
-    /// Empty if it joins them directly, or through more than `most` tables.
+    /// Absent if it takes more than `most`.
     pub fn between(
         &self,
         chosen: &HashSet<usize>,
         table: usize,
         most: usize,
         scores: &[f32],
-    ) -> Vec<usize> {
+    ) -> Option<Vec<usize>> {
         let touches = |it: usize| self.neighbours[it].iter().any(|other| chosen.contains(other));
         if chosen.is_empty() || touches(table) {
-            return Vec::new();
+            return Some(Vec::new());
         }
         let mut came_from = HashMap::from([(table, table)]);
         let mut frontier = vec![(table, 0.0_f32)];
@@ -58,10 +58,10 @@ impl Joins {
             further.sort_by(|a, b| b.1.total_cmp(&a.1));
             if let Some(&(end, _)) = further.iter().find(|it| touches(it.0)) {
                 let path = std::iter::successors(Some(end), |it| came_from.get(it).copied());
-                return path.take_while(|it| *it != table).collect();
+                return Some(path.take_while(|it| *it != table).collect());
             }
             frontier = further;
         }
-        Vec::new()
+        None
     }
 }

@@ -12,6 +12,7 @@ mod meaning;
 mod notes;
 mod ranking;
 mod search;
+mod selection;
 mod tables;
 mod terms;
 mod vector;
@@ -153,6 +154,8 @@ pub(crate) async fn find(
             }
             required.extend(own);
         }
+        required.sort_unstable();
+        required.dedup();
         let ranking = Ranking::new(index, query.text, &terms, meaning.as_ref());
         found.tables = ranking.tables(&required, query.tables);
         found.values = ranking.values(&found.tables);

@@ -1,4 +1,4 @@
-//! Ranks tables three ways, fuses the rankings, and adds the tables that join the best.
+//! Ranks tables three ways, and fuses the rankings.
 //!
 //! A question is seldom about one table, so a table also gets credit for what its neighbours match.
 
@@ -9,7 +9,7 @@ use querent_sql::question::Mention;
 use super::meaning::Meaning;
 use super::tables::TableIndex;
 use super::terms::{self, Term};
-use super::{TableHit, ValueHit, bm25, fusion};
+use super::{TableHit, ValueHit, bm25, fusion, selection};
 
 /// Of a stored value that the question names, against a name at its strongest.
 const VALUE_WEIGHT: f32 = 0.5;
@@ -20,9 +20,7 @@ const WORDS_WEIGHT: f32 = 1.5;
 /// The share of its best neighbour's fused score that a table gains.
 const SUPPORT: f32 = 0.25;
 /// How far down each ranking counts.
-const DEPTH: usize = 200;
-/// The most tables between the chosen and one that has a word which they lack. Others get one.
-const MOST_BETWEEN: usize = 3;
+pub(super) const DEPTH: usize = 200;
 /// A column matches by its vector alone if it is this close to the table's best, and to the question.
 const COLUMN_MARGIN: f32 = 0.03;
 const COLUMN_SIMILARITY: f32 = 0.4;
@@ -70,36 +68,11 @@ impl<'a> Ranking<'a> {
         let mut scores = self.fused(DEPTH.max(count));
         let highest = scores.iter().fold(f32::MIN_POSITIVE, |highest, it| highest.max(*it));
         scores.iter_mut().for_each(|it| *it /= highest);
-        required.iter().for_each(|it| scores[*it] = 1.0 + scores[*it].min(1.0));
+        required.iter().for_each(|it| scores[*it] += 2.0);
 
-        let (mut hits, mut chosen) = (Vec::new(), HashSet::new());
-        let mut covered = vec![0.0_f32; self.matches.len()];
-        for table in fusion::best(&scores, count) {
-            if hits.len() >= count || chosen.contains(&table) {
-                continue;
-            }
-            let is_needed = required.contains(&table)
-                || self.matches.iter().zip(&covered).any(|(word, best)| word[table] > 2.0 * best);
-            let most = if is_needed { MOST_BETWEEN } else { 1 };
-            let mut path = self.index.joins.between(&chosen, table, most, &scores);
-            // The way to a table is of no use without it.
-            if hits.len() + path.len() >= count {
-                path.clear();
-            }
-            for step in path.into_iter().chain([table]) {
-                chosen.insert(step);
-                covered
-                    .iter_mut()
-                    .zip(&self.matches)
-                    .for_each(|(it, word)| *it = it.max(word[step]));
-                hits.push(TableHit {
-                    table: step,
-                    score: scores[table],
-                    columns: self.columns(step),
-                });
-            }
-        }
-        hits
+        let chosen = selection::choose(&self.index.joins, &self.matches, &scores, required, count);
+        let hit = |(table, score)| TableHit { table, score, columns: self.columns(table) };
+        chosen.into_iter().map(hit).collect()
     }
 
     /// The stored values that the question names in these tables.

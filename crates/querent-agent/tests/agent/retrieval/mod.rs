@@ -1,3 +1,4 @@
+mod notes;
 mod tables;
 mod vectors;
 

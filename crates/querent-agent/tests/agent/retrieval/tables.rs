@@ -45,10 +45,16 @@ async fn a_stored_value_leads_to_its_table_however_it_is_spelled() {
 
 #[tokio::test]
 async fn the_tables_that_join_two_matches_stand_between_them() {
-    let folder = Folder::with(MUSIC);
+    let neighbours = filler("spare", 20).replace("INTEGER", "REFERENCES Customer");
+    let folder = Folder::with(&(neighbours + MUSIC));
     let run = folder.run(None).await;
     let words = "Which genres do customers in Brazil like?";
-    assert_eq!(names(&run.find(words).await), ["Customer", "invoice", "line", "track", "genre"]);
+    assert_eq!(
+        names(&run.find(words).await)[..5],
+        ["Customer", "invoice", "line", "track", "genre"]
+    );
+    let (cut, _) = run.search(Search { words, limit: 2, wait: LONG }).await;
+    assert_eq!(names(&cut), ["Customer", "genre"]);
 }
 
 #[tokio::test]

@@ -136,7 +136,7 @@ async fn a_model_that_fails_or_is_absent_fails_no_search() {
 #[tokio::test]
 async fn a_home_that_cannot_be_made_leaves_the_vectors_in_memory() {
     let (folder, model) = (Folder::with(MUSIC), Ideas::named("one"));
-    std::fs::write(folder.path("home"), "a file").unwrap();
+    std::os::unix::fs::symlink(folder.path("unmounted/disk"), folder.path("home")).unwrap();
     let run = folder.run(Some(&model)).await;
     let (report, notices) = run.at_once(REWORDED).await;
     assert_eq!((report.mode, names(&report)[0]), (Mode::Hybrid, "employee"));
