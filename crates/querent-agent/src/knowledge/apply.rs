@@ -49,7 +49,7 @@ fn relate(catalog: &mut Catalog, written: Relationship) {
     let turned = reversed(&written);
     let parent_keys = catalog.tables[written.parent].keys();
     let ends_at_a_key = parent_keys.into_iter().any(|it| sorted(it) == references(&turned));
-    // Written from the one to the many, it would have the checker see repeated rows on the wrong side.
+    // Left running from the one to the many, it would hide the rows that a join repeats.
     let (new, turned) =
         if starts_at_a_key && !ends_at_a_key { (turned, written) } else { (written, turned) };
 

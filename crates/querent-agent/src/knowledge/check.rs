@@ -93,7 +93,9 @@ pub(super) async fn misfit(
                 Err(miss) => return Ok(missed(miss)),
             };
             match of_query(view, catalog, &as_expression).await? {
-                Some(first) => Ok(of_query(view, catalog, &as_condition).await?.and(Some(first))),
+                Some(first) => {
+                    Ok(of_query(view, catalog, &as_condition).await?.map(|_| of_fragment(first)))
+                }
                 None => Ok(None),
             }
         }
@@ -101,6 +103,22 @@ pub(super) async fn misfit(
             of_query(view, catalog, sql).await
         }
         _ => Ok(None),
+    }
+}
+
+/// Without the words that are only about the query that was put around it.
+fn of_fragment(misfit: Misfit) -> Misfit {
+    match misfit {
+        Misfit::Refused(finding) if finding.code == "syntax" => {
+            let message = finding.message.replace("at `FROM`", "at its end, or at a FROM");
+            let finding = Finding { message, ..finding };
+            Misfit::Refused(finding.hint("write an expression, a condition or a whole query"))
+        }
+        Misfit::Found(finding) if finding.message.contains(" in this FROM has") => {
+            let message = finding.message.replace(" in this FROM has", " has");
+            Misfit::Found(Finding { message, ..finding }.hint("write each column as TABLE.COLUMN"))
+        }
+        other => other,
     }
 }
 

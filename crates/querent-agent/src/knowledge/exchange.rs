@@ -16,6 +16,9 @@ use super::holdings::keep_visible;
 use super::stored::{self, Stored};
 use crate::{Caller, Database, Error, Events, Querent, TablePatterns};
 
+const GONE_BUT_CHANGED: &str =
+    "it has gone from the file, but was changed in the store. --force removes it";
+
 /// What an import or an export did, by id. Public JSON: add, never rename.
 #[derive(Debug, Default, Serialize)]
 pub struct Exchange {
@@ -37,7 +40,7 @@ enum Side {
 }
 
 impl Querent {
-    /// `path` is a folder or a file, Querent's or dbt's. With `force`, the files win every difference.
+    /// `path` is a folder or a file, Querent's or dbt's. With `force`, the files always win.
     pub async fn import_knowledge(
         &self,
         caller: &Caller,
@@ -83,10 +86,10 @@ impl Querent {
                 Some(copy) if force || copy.hash == old.entry.hash() => outcome.removed.push(id),
                 Some(copy) => outcome.conflicts.push(Fault {
                     code: "conflict",
-                    file: Some(folder.base.join(copy.file.strip_prefix(&base).unwrap_or(&copy.file)).display().to_string()),
+                    file: Some(copy.file.display().to_string()),
                     line: None,
                     id: Some(id),
-                    message: "it has gone from the file, but was changed in the store. --force removes it".to_owned(),
+                    message: GONE_BUT_CHANGED.to_owned(),
                 }),
                 None => {}
             }
@@ -111,9 +114,13 @@ impl Querent {
         if caller.tables != TablePatterns::default() {
             keep_visible(&mut entries, &view.schema().await?);
         }
-        if !path.is_file() {
-            std::fs::create_dir_all(path).map_err(|it| KnowledgeError::unwritable(path, &it))?;
+        if path.is_file()
+            || (!path.exists() && Folder::read_if_present(path).await?.only_file.is_some())
+        {
+            let problem = format!("{} names a file. Export to a folder", path.display());
+            return Err(KnowledgeError::Invalid(problem).into());
         }
+        std::fs::create_dir_all(path).map_err(|it| KnowledgeError::unwritable(path, &it))?;
         let folder = Folder::read(path).await?;
         let (base, root) = absolute(&folder)?;
         let mut outcome =
@@ -177,7 +184,10 @@ impl Exchange {
                     file: Some(folder.path_of(held).display().to_string()),
                     line: held.line,
                     id: Some(held.id.clone()),
-                    message: format!("{owner} and the store each have their own version. --force takes the {winner}"),
+                    message: format!(
+                        "{owner} and the store each have their own version. --force takes the \
+                         {winner}"
+                    ),
                 });
             }
         }

@@ -78,8 +78,11 @@ pub(super) fn is_statement(sql: &str) -> bool {
     {
         code = code.split_once(end).map_or("", |it| it.1).trim_start();
     }
-    let first = code.split_whitespace().next().unwrap_or_default();
-    VERBS.split(' ').any(|it| it.eq_ignore_ascii_case(first))
+    let (first, rest) = code.split_at(code.find(|it: char| !it.is_alphabetic()).unwrap_or(0));
+    // Not the start of `truncate(total, 2)` or of `call.seconds`.
+    let stands_alone = rest.starts_with(char::is_whitespace)
+        || (first.eq_ignore_ascii_case("select") && rest.starts_with(['*', '(']));
+    stands_alone && VERBS.split(' ').any(|it| it.eq_ignore_ascii_case(first))
 }
 
 /// Queries that stand for an expression or a condition. It fits the schema if one of them does.

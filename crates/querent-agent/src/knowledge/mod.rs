@@ -1,6 +1,6 @@
 //! What people know about a source that its schema does not say.
 //!
-//! It is kept in the store, so that replicas agree, and in files, so that a team can keep it in git.
+//! It is kept in the store, so that replicas agree, and in files, which a team can keep in git.
 //! A folder is read afresh for each run and laid over the store. Only a command writes to either.
 
 mod apply;

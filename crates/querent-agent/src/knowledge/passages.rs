@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-/// Some 150 tokens: one thought, which an embedding model reads whole and a small prompt can afford.
+/// Some 150 tokens: an embedding model reads that whole, and a small prompt can afford it.
 const PASSAGE_CHARACTERS: usize = 600;
 
 pub(super) struct Passage {

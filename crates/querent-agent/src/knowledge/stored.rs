@@ -1,6 +1,7 @@
 //! Entries in the store.
 //!
-//! A record's body is `{"entry": …, "copies": [{"file": …, "hash": …}]}`, which later releases must read.
+//! A record's body is `{"entry": …, "copies": [{"file": …, "hash": …}]}`, which later
+//! releases must read.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -3,6 +3,7 @@ mod drafts;
 mod embeddings;
 mod engines;
 mod jobs;
+mod knowledge;
 mod names;
 mod properties;
 mod replies;

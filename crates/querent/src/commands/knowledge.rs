@@ -251,11 +251,15 @@ fn drafted(done: &Drafted) -> Vec<String> {
     }
     let count = words::counted(done.drafted.len() as u64, "description");
     let mut lines = vec![format!(
-        "Drafted {count}. Read them with `querent knowledge list --drafts`, then approve or change them."
+        "Drafted {count}. Read them with `querent knowledge list --drafts`, then approve or \
+         change them."
     )];
     if !done.missed.is_empty() {
         let missed = words::shortened(&done.missed.join(", "), 4 * SHOWN_CHARACTERS);
-        lines.push(format!("The model said nothing usable of {missed}. Run this again, perhaps with another --model."));
+        lines.push(format!(
+            "The model said nothing usable of {missed}. Run this again, perhaps with another \
+             --model."
+        ));
     }
     lines
 }

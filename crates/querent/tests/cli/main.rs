@@ -4,6 +4,7 @@ mod databases;
 mod embeddings;
 mod eval;
 mod jobs;
+mod knowledge;
 mod manual;
 mod output;
 mod real_model;

@@ -1,4 +1,4 @@
-//! Reads descriptions and relationships from dbt's property files. Their other keys are dbt's affair.
+//! Reads descriptions and relationships from dbt's property files, and ignores their other keys.
 
 use std::collections::HashMap;
 
@@ -173,7 +173,8 @@ fn description(reader: &mut Reader, project: &Project, node: &Node) -> Option<St
         reader.flaw(written, "`description` must be text. Put it in quotes");
     }
     let expanded = project.expanded(written.text()?).inspect_err(|name| {
-        reader.flaw(written, format!("no .md file has a block `{{% docs {name} %}}`. Add it, or name the whole dbt project"));
+        let fix = "Add it, or name the whole dbt project";
+        reader.flaw(written, format!("no .md file has a block `{{% docs {name} %}}`. {fix}"));
     });
     expanded.ok().filter(|it| !it.trim().is_empty())
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use querent_sql::words;
 
 use super::dbt::{self, Project};
-use super::yaml::{Flaw, Node, Parsed, Value};
+use super::yaml::{FALSE_SPACE_FIX, Flaw, Node, Parsed, Value, has_false_space};
 use crate::knowledge::entry::{Content, Entry, Place, Target};
 use crate::knowledge::names::nearest;
 
@@ -188,15 +188,18 @@ impl Reader {
 
     /// Reports the keys that do not belong, and returns whether it is a draft. In doubt, it is.
     fn check(&mut self, node: &Node, keys: &[&str]) -> bool {
+        let known: Vec<usize> = keys.iter().filter_map(|it| position(node, it)).collect();
         let mut draft = false;
         for (at, (key, value)) in node.pairs().iter().enumerate() {
             let name = key.word().to_lowercase();
-            if !keys.iter().any(|it| position(node, it) == Some(at)) {
+            if !known.contains(&at) && keys.contains(&name.as_str()) {
+                // A lost dash may have given one question the SQL of the next.
+                draft |= keys == EXAMPLE;
+                let fix = "Remove one, or start a new entry with a dash";
+                self.flaw(key, format!("`{name}` is here twice, and the first counts. {fix}"));
+            } else if !known.contains(&at) {
                 draft |= nearest(&name, keys.iter().copied()) == Some("draft");
-                match keys.contains(&name.as_str()) {
-                    true => self.flaw(key, format!("`{name}` is here twice, and the first counts. Remove one, or start a new entry with a dash")),
-                    false => self.unknown(key, value, keys),
-                }
+                self.unknown(key, value, keys);
             } else if name == "draft" {
                 let word = value.word().to_lowercase();
                 draft |= !matches!(word.as_str(), "false" | "no" | "off");
@@ -211,6 +214,7 @@ impl Reader {
     fn unknown(&mut self, key: &Node, value: &Node, keys: &[&str]) {
         let name = words::shortened(key.word(), 60);
         let fix = match nearest(&name, keys.iter().copied()) {
+            _ if has_false_space(&name) => FALSE_SPACE_FIX.to_owned(),
             Some(near) => format!("Did you mean `{near}`?"),
             None if value.span.is_empty() && value.span.start == key.span.end => {
                 "Within braces, put text that holds a comma in quotes".to_owned()

@@ -81,7 +81,10 @@ impl Listing {
         for own in names {
             self.names += 1;
             if self.names == MOST_NAMES + 1 {
-                self.leave_out(&folder, "the folder has over 50,000 files, and the rest are left out. Name a narrower one");
+                self.leave_out(
+                    &folder,
+                    "files after the first 50,000 are left out. Name a narrower folder",
+                );
             }
             if self.names > MOST_NAMES {
                 break;

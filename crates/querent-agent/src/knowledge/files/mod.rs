@@ -61,10 +61,15 @@ impl Folder {
         off_thread(move || Self::read_now(&path)).await
     }
 
-    /// For a folder that the first write will create.
+    /// For a folder, or a YAML file, that the first write will create.
     pub async fn read_if_present(path: &Path) -> Result<Self, Error> {
         match path.try_exists() {
-            Ok(false) => Ok(Self { base: path.to_owned(), is_whole: true, ..Self::default() }),
+            Ok(false) => {
+                let only_file = path.file_name().and_then(|it| it.to_str());
+                let only_file = only_file.filter(|it| listing::is_yaml(it)).map(str::to_owned);
+                let base = only_file.as_ref().and(path.parent()).unwrap_or(path).to_owned();
+                Ok(Self { base, only_file, is_whole: true, ..Self::default() })
+            }
             _ => Self::read(path).await,
         }
     }

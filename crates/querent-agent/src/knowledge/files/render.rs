@@ -47,10 +47,19 @@ pub(super) fn node(entry: &Entry) -> Value {
 /// A whole file of entries, none of them a document.
 pub(super) fn document(entries: &[&Entry]) -> Value {
     let mut root = json!({});
-    // A table's own keys go before its columns.
-    let (of_columns, others): (Vec<&Entry>, Vec<_>) =
-        entries.iter().partition(|it| it.target().is_some_and(|target| target.column.is_some()));
-    for entry in others.into_iter().chain(of_columns) {
+    let mut entries = entries.to_vec();
+    entries.sort_by_key(|entry| {
+        let is_column = entry.target().is_some_and(|it| it.column.is_some());
+        match entry.content {
+            Content::Description { .. } => (0, is_column, 0),
+            Content::Synonyms { .. } => (0, is_column, 1),
+            Content::Relationship { .. } => (1, false, 0),
+            Content::Term { .. } => (2, false, 0),
+            Content::Rule { .. } => (3, false, 0),
+            Content::Example { .. } | Content::Document { .. } => (4, false, 0),
+        }
+    });
+    for entry in entries {
         let section = match &entry.content {
             Content::Description { target, .. } | Content::Synonyms { target, .. } => {
                 let table = &mut root["tables"][&target.table];

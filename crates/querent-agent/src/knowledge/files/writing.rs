@@ -34,9 +34,10 @@ impl Folder {
         for entry in entries {
             match (own.get(entry.id().as_str()), &entry.content) {
                 (Some(old), _) if old.entry == *entry => {}
-                (_, Content::Document { path, text }) => {
-                    self.rewrite(path, |_| Some(format!("{text}\n")))?
-                }
+                // A file that was not read as this document, such as one of dbt's, is not replaced.
+                (old, Content::Document { path, text }) => self.rewrite(path, |there| {
+                    (old.is_some() || there.trim().is_empty()).then(|| format!("{text}\n"))
+                })?,
                 (Some(Held { file: Some(file), entry: old, .. }), _) => {
                     self.rewrite(file, |text| edit::change(text, old, entry))?;
                 }

@@ -72,6 +72,13 @@ impl Node {
     }
 }
 
+pub(super) const FALSE_SPACE_FIX: &str = "Replace the no-break spaces with ordinary ones";
+
+/// Text pasted from a web page has no-break spaces where YAML needs real ones.
+pub(super) fn has_false_space(line: &str) -> bool {
+    line.trim_start_matches([' ', '-']).starts_with('\u{a0}') || line.contains(":\u{a0}")
+}
+
 /// A line, and what is wrong there.
 pub(super) type Flaw = (usize, String);
 
@@ -246,6 +253,12 @@ impl Builder<'_> {
                 "Indent with spaces, not tabs"
             }
             _ if written.starts_with("<<<<<<<") => "Resolve the merge conflict",
+            _ if written.starts_with("```") => "Remove the Markdown fence",
+            _ if self.text.lines().take(line).any(has_false_space) => FALSE_SPACE_FIX,
+            ErrorKind::InvalidTrailingSingleQuotedScalar
+            | ErrorKind::InvalidTrailingDoubleQuotedScalar => {
+                "Put the whole of a text that starts with a quote in quotes of the other kind"
+            }
             ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
                 "Put text that holds a colon in quotes, and check the indentation"
             }
