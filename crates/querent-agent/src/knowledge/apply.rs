@@ -1,6 +1,6 @@
 //! Lays descriptions, synonyms and relationships over a catalog.
 
-use querent_sql::catalog::{Catalog, Relationship};
+use querent_sql::catalog::{Catalog, Relationship, Table};
 
 use super::entry::{Content, Held, tidy_list};
 use super::names::{Miss, Names};
@@ -43,15 +43,17 @@ fn relate(catalog: &mut Catalog, written: Relationship) {
         columns
     };
     let references = |it: &Relationship| sorted(it.columns.iter().map(|pair| pair.0).collect());
-    let child = &catalog.tables[written.child];
-    let mut declared_keys = std::iter::once(&child.primary_key).chain(&child.unique_keys);
-    let starts_at_a_key = declared_keys.any(|it| sorted(it.clone()) == references(&written));
+    let starts_at = |it: &Relationship, keys: Vec<Vec<usize>>| {
+        keys.into_iter().any(|key| sorted(key) == references(it))
+    };
+    let declared = |it: &Table| [std::slice::from_ref(&it.primary_key), &it.unique_keys].concat();
+    let (child, parent) = (&catalog.tables[written.child], &catalog.tables[written.parent]);
+    // Beside a primary key, a column whose values happen to differ is no key.
+    let parent_keys = if parent.primary_key.is_empty() { parent.keys() } else { declared(parent) };
     let turned = reversed(&written);
-    let parent_keys = catalog.tables[written.parent].keys();
-    let ends_at_a_key = parent_keys.into_iter().any(|it| sorted(it) == references(&turned));
+    let is_backwards = starts_at(&written, declared(child)) && !starts_at(&turned, parent_keys);
     // Left running from the one to the many, it would hide the rows that a join repeats.
-    let (new, turned) =
-        if starts_at_a_key && !ends_at_a_key { (turned, written) } else { (written, turned) };
+    let (new, turned) = if is_backwards { (turned, written) } else { (written, turned) };
 
     let is_same_join = |it: &Relationship| {
         [&new, &turned].iter().any(|own| {

@@ -5,6 +5,7 @@ use querent_sql::words;
 use serde_json::Value;
 
 const DESCRIPTION_CHARACTERS: usize = 300;
+const LINE_CHARACTERS: usize = 1000;
 const SEPARATORS: [&str; 6] = [":", " - ", " – ", " — ", "|", " = "];
 const DRESS: &[char] = &['*', '`', '"', '“', '”', '|', ' ', '\t'];
 const EVASIONS: [&str; 7] = ["", "unknown", "na", "none", "null", "description", "todo"];
@@ -13,9 +14,12 @@ const EVASIONS: [&str; 7] = ["", "unknown", "na", "none", "null", "description",
 pub(super) fn descriptions(reply: &str, table: &Table, parts: &[Option<usize>]) -> Vec<String> {
     let reply = reply.rsplit("</think>").next().unwrap_or_default();
     let mut texts = vec![String::new(); parts.len()];
+    let heading = format!("table{}", words::fold(&table.name));
     for line in lines(reply) {
         let mut cuts: Vec<_> = SEPARATORS.iter().flat_map(|it| line.match_indices(it)).collect();
-        cuts.sort_unstable();
+        cuts.retain(|it| line[..it.0].matches('(').count() <= line[..it.0].matches(')').count());
+        // In `Table: NAME - text`, the label goes on past the first separator.
+        cuts.sort_by_cached_key(|it| (words::fold(&line[..it.0]) != heading, it.0));
         let found = cuts.into_iter().find_map(|(at, separator)| {
             let meant = meant(&line[..at], table);
             (!meant.is_empty()).then(|| (meant, &line[at + separator.len()..]))
@@ -48,7 +52,7 @@ fn lines(reply: &str) -> Vec<String> {
     let json = json.and_then(|(start, end)| serde_json::from_str(reply.get(start..=end)?).ok());
     let mut lines = Vec::new();
     json.inspect(|it| flatten("table", it, &mut lines));
-    lines.extend(reply.lines().map(str::to_owned));
+    lines.extend(reply.lines().map(|it| words::shortened(it, LINE_CHARACTERS)));
     lines
 }
 

@@ -36,7 +36,7 @@ pub(super) struct Reader {
 pub(super) fn read(parsed: &Parsed, project: &Project) -> Reader {
     let mut reader = Reader::default();
     for document in &parsed.documents {
-        if matches!(document.value, Value::Text(_) | Value::List(_)) {
+        if matches!(document.value, Value::Text(_) | Value::List(_)) && parsed.flaw.is_none() {
             let keys = quoted(SECTIONS, "or");
             reader.flaw(document, format!("a knowledge file starts with a key: {keys}"));
         }
