@@ -10,6 +10,7 @@ mod dialect;
 pub mod guard;
 pub mod matching;
 mod mend;
+pub mod parts;
 pub mod profile;
 pub mod question;
 pub mod readback;

@@ -134,6 +134,15 @@ impl<'a> Scope<'a> {
             .collect()
     }
 
+    /// Those of its conditions that do not join.
+    pub fn narrowing(&self) -> Vec<&'a Expr> {
+        let joins = |it: &Expr| {
+            let mut links = self.links.iter().filter_map(|link| link.expr);
+            links.any(|link| std::ptr::eq(syntax::unnested(link), syntax::unnested(it)))
+        };
+        self.conditions().into_iter().filter(|it| !joins(it)).collect()
+    }
+
     pub fn group_keys(&self) -> &'a [Expr] {
         syntax::group_keys(self.select)
     }

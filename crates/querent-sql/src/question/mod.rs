@@ -2,6 +2,7 @@
 //!
 //! The rules are English. In another language less is found, and so less is checked.
 
+mod background;
 mod mentions;
 mod numbers;
 mod periods;
@@ -10,6 +11,7 @@ mod value_index;
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
+pub use background::{Background, Term};
 pub use mentions::Mention;
 pub use numbers::Number;
 pub use periods::Period;
@@ -26,6 +28,7 @@ pub struct Question {
     /// Those outside the periods.
     pub numbers: Vec<Number>,
     pub mentions: Vec<Mention>,
+    pub background: Background,
     /// Its words in lower case, with a space before and after each.
     spaced: String,
     stems: Vec<String>,
@@ -52,6 +55,7 @@ impl Question {
             numbers: numbers::find(&rest),
             mentions: mentions::find(text, &all, catalog),
             periods,
+            background: Background::default(),
             spaced: all.iter().fold(" ".to_owned(), |spaced, word| spaced + &word.lower + " "),
             stems: words::stems(text),
             folded: text.split_whitespace().map(words::fold).collect(),

@@ -28,6 +28,7 @@ fn check_comparison<'a>(
         .or((catalog.tables[origin.table].primary_key == [origin.column]).then_some(origin))?;
     let is_given = |id: f64| {
         question.numbers.iter().any(|it| it.value == id)
+            || question.is_given(&id.to_string())
             || question.words().any(|it| it.trim_matches(char::is_alphabetic) == id.to_string())
     };
     let is_guess = |literal: &Literal| literal.number().is_some_and(|it| !is_given(it));

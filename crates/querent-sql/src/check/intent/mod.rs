@@ -2,9 +2,11 @@
 
 pub(super) mod both_as_either;
 mod clock;
+mod dropped_filter;
 mod guessed_id;
 mod ignored_number;
 pub(super) mod ignored_period;
+mod ignored_term;
 mod ignored_value;
 mod ignored_word;
 mod negation;
@@ -21,6 +23,8 @@ pub(super) const CHECKS: &[super::Check] = &[
     negation::check,
     ignored_value::check,
     ignored_period::check,
+    dropped_filter::check,
+    ignored_term::check,
     ignored_number::check,
     number_mismatch::check,
     ignored_word::check,

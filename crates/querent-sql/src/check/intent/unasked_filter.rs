@@ -33,8 +33,9 @@ fn check_filter<'a>(
     let origin = cx.origin(comparison.subject)?;
     let [(_, Literal::Text(text))] = &comparison.operands[..] else { return None };
     let is_filter = scope.filters().iter().any(|it| address(*it) == address(comparison.expr));
-    let is_asked = question.spells(text)
-        && (text.len() > 2 || question.has_stem(&text.to_lowercase()))
+    let is_asked = question.is_given(text)
+        || question.is_given(&cx.catalog.column(origin).name)
+        || question.spells(text) && (text.len() > 2 || question.has_stem(&text.to_lowercase()))
         || question
             .mentions
             .iter()

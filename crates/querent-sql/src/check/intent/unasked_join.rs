@@ -55,7 +55,8 @@ fn check_join<'a>(
     let is_named = words::stems(&table.name)
         .iter()
         .any(|it| !other_names.contains(it) && !column_words.contains(it) && question.hints_at(it))
-        || question.says(&[&table.noun(), &words::plural(&table.noun())]);
+        || question.says(&[&table.noun(), &words::plural(&table.noun())])
+        || question.is_given(&table.name);
     let counts_its_rows =
         scope.aggregates().any(|(_, call)| call.name == "count" && !call.distinct);
     let is_child =

@@ -1,0 +1,46 @@
+//! A business term that the question names, and that the query works out in some other way.
+
+use std::collections::HashSet;
+
+use sqlparser::ast::Expr;
+
+use crate::check::Finding;
+use crate::check::context::Context;
+use crate::{syntax, words};
+
+pub(super) fn check(cx: &Context<'_>) {
+    let Some(question) = cx.question.filter(|_| cx.is_understood()) else { return };
+    let columns = cx.expressions().filter_map(|it| cx.column(it));
+    let read: HashSet<String> = columns.map(|it| cx.field(it).name.to_lowercase()).collect();
+    let literals: Vec<String> = cx.literals().iter().map(|it| words::fold(&it.text())).collect();
+    for term in &question.background.terms {
+        // A whole query can be rewritten in too many ways to compare.
+        let Some(sql) = &term.sql else { continue };
+        let Some(definition) = syntax::parse_expr(cx.dialect, sql) else { continue };
+        let is_column = |name: &String| {
+            cx.catalog.tables.iter().any(|table| table.column_named(name).is_some())
+        };
+        let missing = |part: &Expr| {
+            let name = match part {
+                Expr::Identifier(name) => name,
+                Expr::CompoundIdentifier(names) => names.last()?,
+                Expr::Value(value) => {
+                    let text = value.value.clone().into_string()?;
+                    let is_word = text.chars().all(|it| it.is_alphabetic() || it == ' ');
+                    return (is_word && !literals.contains(&words::fold(&text)))
+                        .then(|| part.to_string());
+                }
+                _ => return None,
+            };
+            Some(name.value.to_lowercase()).filter(|it| !read.contains(it) && is_column(it))
+        };
+        if let Some(missing) = syntax::descendants(&definition).into_iter().find_map(missing) {
+            let message = format!(
+                "\"{}\" is defined with {missing}, which the query does not use",
+                term.name
+            );
+            let hint = format!("write it as {}", words::shortened(sql.trim(), 300));
+            cx.push(Finding::warning("term-ignored", message).hint(hint), None);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A query as a list of its parts, each written the same whatever its aliases and layout.
+
+use std::ops::ControlFlow;
+
+use sqlparser::ast::{Expr, Query, VisitMut, VisitorMut};
+
+use crate::bind::{Binding, ColumnRef, Scope};
+use crate::catalog::{Catalog, ColumnId};
+use crate::guard::ReadOnlyQuery;
+use crate::syntax;
+
+#[derive(Clone, Debug, Default)]
+pub struct Parts {
+    /// Both in order of first use.
+    pub tables: Vec<usize>,
+    pub columns: Vec<ColumnId>,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// `SELECT`, `FROM`, `JOIN ON`, `WHERE`, `GROUP BY`, `HAVING` or `ORDER BY`.
+    pub clause: &'static str,
+    /// With each column as `table.column`.
+    pub sql: String,
+    pub literals: Vec<String>,
+}
+
+pub fn of(query: &ReadOnlyQuery, catalog: &Catalog) -> Parts {
+    let binding = Binding::of(query.tree(), catalog);
+    let mut parts = Parts::default();
+    let relations = binding.scopes.iter().flat_map(|it| &it.relations);
+    relations.filter_map(|it| it.table).for_each(|it| add_once(&mut parts.tables, it));
+    let columns = binding.expressions().filter_map(|it| binding.origin(it));
+    columns.for_each(|it| add_once(&mut parts.columns, it));
+    let pieces = binding.scopes.iter().flat_map(|it| pieces_of(&binding, it));
+    pieces.for_each(|it| add_once(&mut parts.pieces, it));
+    parts
+}
+
+fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+fn pieces_of<'a>(binding: &Binding<'a>, scope: &Scope<'a>) -> Vec<Piece> {
+    let catalog = binding.catalog;
+    let name = |column: ColumnRef| {
+        let origin = binding.field(column).origin?;
+        let table = catalog.tables[origin.table].spelled(catalog.dialect);
+        Some(format!("{table}.{}", catalog.dialect.spell(&catalog.column(origin).name)))
+    };
+    let piece = |clause, expr: &'a Expr| {
+        let expr = binding.meaning(expr);
+        let literals = syntax::descendants(expr).into_iter().filter_map(|it| binding.literal(it));
+        let literals = literals.map(|it| it.text()).collect();
+        Piece { clause, sql: respelled(binding, expr, name).to_string(), literals }
+    };
+    let plain = |clause, sql| Piece { clause, sql, literals: Vec::new() };
+
+    let outputs = scope.outputs.iter().filter_map(|it| it.expr);
+    let mut pieces: Vec<Piece> = outputs.map(|it| piece("SELECT", it)).collect();
+    pieces.extend(
+        scope.relations.iter().filter_map(|it| {
+            Some(plain("FROM", catalog.tables[it.table?].spelled(catalog.dialect)))
+        }),
+    );
+    pieces.extend(scope.links.iter().filter_map(|link| {
+        let mut sides = [name(link.left)?, name(link.right)?];
+        sides.sort();
+        Some(plain("JOIN ON", sides.join(" = ")))
+    }));
+    pieces.extend(scope.narrowing().into_iter().map(|it| piece("WHERE", it)));
+    pieces.extend(scope.group_keys().iter().map(|it| piece("GROUP BY", it)));
+    let having = syntax::conjuncts(scope.select.having.as_ref());
+    pieces.extend(having.into_iter().map(|it| piece("HAVING", it)));
+    pieces.extend(scope.sort_keys().iter().map(|key| {
+        let mut piece = piece("ORDER BY", &key.expr);
+        piece.sql += if syntax::is_descending(key) { " DESC" } else { "" };
+        piece
+    }));
+    pieces
+}
+
+/// The expression with other SQL for its columns. Its subqueries stay as they are.
+pub(crate) fn respelled(
+    binding: &Binding<'_>,
+    expr: &Expr,
+    spell: impl Fn(ColumnRef) -> Option<String>,
+) -> Expr {
+    let names = syntax::descendants(expr).into_iter().filter(|it| is_name(it));
+    let spellings = names.filter_map(|name| {
+        let sql = spell(binding.column(name)?)?;
+        Some((name, syntax::parse_expr(binding.catalog.dialect, &sql)?))
+    });
+    let mut copy = expr.clone();
+    let _ = copy.visit(&mut Respeller { spellings: spellings.collect(), depth: 0 });
+    copy
+}
+
+fn is_name(expr: &Expr) -> bool {
+    matches!(expr, Expr::Identifier(_) | Expr::CompoundIdentifier(_))
+}
+
+struct Respeller<'a> {
+    spellings: Vec<(&'a Expr, Expr)>,
+    /// Of subqueries.
+    depth: usize,
+}
+
+impl VisitorMut for Respeller<'_> {
+    type Break = ();
+
+    fn pre_visit_query(&mut self, _: &mut Query) -> ControlFlow<()> {
+        self.depth += 1;
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_query(&mut self, _: &mut Query) -> ControlFlow<()> {
+        self.depth -= 1;
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<()> {
+        if self.depth == 0
+            && let Some((_, other)) = self.spellings.iter().find(|it| it.0 == expr)
+        {
+            expr.clone_from(other);
+        }
+        ControlFlow::Continue(())
+    }
+}
