@@ -7,14 +7,25 @@ use querent_sources::export::Written;
 use querent_sql::check::Finding;
 use serde::{Serialize, Serializer};
 
+use crate::{Exchange, Memory, Note};
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Answer {
     pub id: String,
+    /// What continues it. Absent when the answer was not saved.
+    pub conversation: Option<String>,
     pub status: Status,
     /// Present unless the status is `answered`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// Replies that the next message may give, by their text or their number.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
     pub model: Option<String>,
+    /// A person verified this query for this question, and no model was asked.
+    pub verified: bool,
+    /// The model was shown the conversation's earlier questions.
+    pub follow_up: bool,
     /// The query that produced the rows, or the best attempt at one.
     pub sql: Option<String>,
     #[serde(flatten)]
@@ -25,14 +36,27 @@ pub struct Answer {
     /// False when the query was only drafted, or failed.
     pub ran: bool,
     pub summary: String,
+    /// The query's conditions, in plain words.
+    pub filters: Vec<String>,
     pub assumptions: Vec<String>,
     /// Their spans point into `sql`. A finding that is fixed has none.
     pub findings: Vec<Finding>,
     pub confidence: Confidence,
-    pub citations: Vec<String>,
+    pub citations: Vec<Note>,
+    /// What the message stated.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remembered: Vec<Memory>,
+    /// The model's facts, which wait for a person's yes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proposals: Vec<Memory>,
     pub attempts: Vec<Attempt>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tool_uses: Vec<ToolUse>,
     pub usage: Usage,
     pub timings_ms: Timings,
+    /// For a caller that keeps the history itself.
+    #[serde(skip)]
+    pub exchange: Exchange,
 }
 
 impl Answer {
@@ -41,19 +65,28 @@ impl Answer {
             id: uuid::Uuid::now_v7().to_string(),
             status: Status::Failed,
             message: Some(message.to_string()),
+            conversation: None,
+            choices: Vec::new(),
             model: None,
+            verified: false,
+            follow_up: false,
             sql: None,
             result: Rows::default(),
             output: None,
             ran: false,
             summary: String::new(),
+            filters: Vec::new(),
             assumptions: Vec::new(),
             findings: Vec::new(),
             confidence: Confidence::Low,
             citations: Vec::new(),
+            remembered: Vec::new(),
+            proposals: Vec::new(),
             attempts: Vec::new(),
+            tool_uses: Vec::new(),
             usage: Usage::default(),
             timings_ms: Timings::default(),
+            exchange: Exchange::default(),
         }
     }
 }
@@ -62,6 +95,8 @@ impl Answer {
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Answered,
+    NeedsClarification,
+    Unanswerable,
     Refused,
     Failed,
 }
@@ -85,6 +120,14 @@ pub struct Attempt {
     pub findings: Vec<&'static str>,
 }
 
+/// One call that a model made before it answered.
+#[derive(Clone, Debug, Serialize)]
+pub struct ToolUse {
+    pub tool: String,
+    pub input: String,
+    pub error: Option<String>,
+}
+
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Usage {
     pub model_calls: u64,
@@ -102,6 +145,8 @@ pub struct Timings {
     /// Reading the schema and profiling.
     #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
     pub catalog: Duration,
+    #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    pub retrieval: Duration,
     #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
     pub model: Duration,
     /// Guarding, binding, checking and mending, without the probes.

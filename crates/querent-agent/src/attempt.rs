@@ -70,6 +70,16 @@ pub(crate) async fn outcome(
     let checked =
         checking::inspect(view, Inspection::checking(subject.clone(), query), may_run, timings)
             .await?;
+    settle(view, checked, may_run, timings).await
+}
+
+/// Runs a checked query, unless it may not run or would cost too much.
+pub(crate) async fn settle(
+    view: &View<'_>,
+    checked: Checked,
+    may_run: bool,
+    timings: &mut Timings,
+) -> Result<Outcome, Error> {
     if !may_run {
         return Ok(match view.rejection(&checked.query).await? {
             Some(finding) => Outcome::Failed { checked, message: finding.message },

@@ -1,10 +1,15 @@
 //! Runs the probes that the checker asks for, within a budget.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use jiff::ZonedDateTime;
+use jiff::tz::TimeZone;
 use querent_sources::{Limits, Rows, SourceError};
 use querent_sql::Value;
-use querent_sql::check::{Checked, Inspection, PROBE_ROWS, Step};
+use querent_sql::catalog::Catalog;
+use querent_sql::check::{Checked, Inspection, PROBE_ROWS, Step, Subject};
+use querent_sql::question::Question;
 
 use crate::view::View;
 use crate::{Error, Timings};
@@ -61,4 +66,25 @@ pub(crate) async fn inspect(
 pub(crate) fn is_blank(result: &Rows) -> bool {
     let is_nothing = |cell: &Value| cell.is_null() || cell.number() == Some(0.0);
     !result.truncated && result.rows.len() <= 1 && result.rows.iter().flatten().all(is_nothing)
+}
+
+impl View<'_> {
+    pub fn now(&self) -> ZonedDateTime {
+        self.settings.now.clone().unwrap_or_else(ZonedDateTime::now)
+    }
+
+    /// What a query is checked against.
+    pub fn subject(&self, catalog: &Arc<Catalog>, question: Option<Question>) -> Subject {
+        let now = question.as_ref().map_or_else(|| self.now(), |it| it.now.clone());
+        // SQLite's clock is in UTC, where it may be another day.
+        let is_other_day = now.date() != now.with_time_zone(TimeZone::UTC).date();
+        let clock =
+            (self.settings.now.is_some() || (is_other_day && question.is_some())).then_some(now);
+        Subject {
+            catalog: Arc::clone(catalog),
+            guard: self.guard(),
+            question: question.map(Arc::new),
+            clock,
+        }
+    }
 }

@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::retrieval::Indexes;
 use crate::sources::{Registration, Scopes};
+use crate::triage::WordVectors;
 use crate::view::View;
 use crate::{Caller, Error, Event, Events, Settings, knowledge};
 
@@ -28,6 +29,7 @@ pub struct Database {
     pub(crate) scopes: Scopes,
     /// Each caller's catalog, with the version of the database that it describes.
     pub(crate) catalogs: Mutex<HashMap<Caller, (String, Arc<Catalog>)>>,
+    pub(crate) word_vectors: WordVectors,
     pub(crate) knowledge: knowledge::Cache,
     /// In place of the one that the settings name.
     pub(crate) knowledge_folder: Option<Option<PathBuf>>,
@@ -59,6 +61,7 @@ impl Database {
             registration: None,
             scopes,
             catalogs: Mutex::default(),
+            word_vectors: WordVectors::default(),
             knowledge: Mutex::default(),
             knowledge_folder: None,
             indexes: Indexes::default(),

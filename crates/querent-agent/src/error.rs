@@ -22,10 +22,37 @@ pub enum Error {
     #[error("no table matches --include-tables and --exclude-tables. Widen the patterns")]
     NoTables,
     #[error(
-        "the schema of {tables} tables is larger than the model's context ({detail}). Choose \
-         tables with --include-tables, or use a --model or --context-tokens that takes more"
+        "the prompt is larger than the model's context, even with few tables ({detail}). Use a \
+         --model or --context-tokens that takes more"
     )]
-    SchemaTooLarge { tables: usize, detail: String },
+    PromptTooLong { detail: String },
+    #[error(
+        "the next model call would pass this turn's ceiling of {limit} tokens. Raise --turn-tokens"
+    )]
+    TurnTokens { limit: u64 },
+    #[error(
+        "the next model call would pass this conversation's ceiling of {limit} tokens. Start \
+         another conversation, or raise --conversation-tokens"
+    )]
+    ConversationTokens { limit: u64 },
+    #[error(
+        "a conversation's id is 1 to {limit} characters on one line. Choose another --conversation"
+    )]
+    BadConversationId { limit: usize },
+    #[error("there is no conversation {0}. `querent conversation list` shows those that there are")]
+    UnknownConversation(String),
+    #[error("there is no answer {0}. `querent conversation show` gives each answer's id")]
+    UnknownAnswer(String),
+    #[error(
+        "no query gave that answer, so there is none to verify. For a question that got none, give --wrong --sql \"SQL\""
+    )]
+    NothingToVerify,
+    #[error("that query does not run: {0}. Try it with `querent sql` first")]
+    BadCorrection(String),
+    #[error("a memory is 1 to {limit} characters. Put anything longer in a knowledge file")]
+    BadMemory { limit: usize },
+    #[error("nothing is remembered under the id `{0}`. `querent memory list` shows the ids")]
+    UnknownMemory(String),
     #[error(
         "{0} runs on a server, so there is nothing to download. Name `local`, or `hf:OWNER/REPO`"
     )]
@@ -69,6 +96,17 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether all that failed was getting a reply, so that what is in hand may still serve.
+    pub(crate) fn is_about_the_model(&self) -> bool {
+        matches!(
+            self,
+            Self::Model(_)
+                | Self::PromptTooLong { .. }
+                | Self::TurnTokens { .. }
+                | Self::ConversationTokens { .. }
+        )
+    }
+
     /// Whether the caller asked for something that makes no sense, rather than something that failed.
     pub fn is_misuse(&self) -> bool {
         matches!(
@@ -77,6 +115,8 @@ impl Error {
                 | Self::LongQuestion { .. }
                 | Self::NoTables
                 | Self::Knowledge(KnowledgeError::Invalid(_))
+                | Self::BadConversationId { .. }
+                | Self::BadMemory { .. }
                 | Self::OutputIsSource(_)
                 | Self::Output(_)
                 | Self::BadSourceName

@@ -24,8 +24,13 @@ pub enum Event {
     Drafting {
         attempt: usize,
     },
+    UsingTool {
+        tool: &'static str,
+    },
     Checking,
     Running,
+    /// The text that a model writes from here on is unchecked, and must not be shown.
+    Explaining,
     /// A listener that has nobody to ask drops it.
     Costly(Approval),
     Opening,

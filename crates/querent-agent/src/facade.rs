@@ -1,22 +1,18 @@
 //! The calls that every front end makes. Each names its caller, and each can be cancelled.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Instant;
 
-use jiff::ZonedDateTime;
 use querent_sources::Rows;
 use querent_sql::Dialect;
-use querent_sql::check::{Finding, Inspection, Severity, Subject};
+use querent_sql::check::{Finding, Inspection, Severity};
 use querent_sql::guard::{Guard, Refusal};
-use querent_sql::question::Question;
 use tokio_util::sync::CancellationToken;
 
 use crate::answer::timed;
-use crate::view::View;
 use crate::{
-    Answer, Caller, CheckReport, Database, Embeddings, Error, Event, Events, Models, QueryResult,
-    Settings, Sources, Status, Timings, checking, turn,
+    Answer, Caller, CheckReport, Database, Embeddings, Error, Event, Events, Exchange, Models,
+    QueryResult, Settings, Sources, Status, Timings, checking, conversation, recall, turn,
 };
 
 const QUESTION_CHARACTERS: usize = 4000;
@@ -39,11 +35,18 @@ pub struct Ask {
     pub only_draft: bool,
     /// A file for the whole result.
     pub output: Option<PathBuf>,
+    /// The conversation to continue or to start. A question without one starts its own.
+    pub conversation: Option<String>,
+    /// Store nothing, and learn nothing.
+    pub unsaved: bool,
+    /// For an unsaved question: the `exchange` of each earlier answer.
+    pub history: Vec<Exchange>,
 }
 
 impl Ask {
     /// Lets a front end refuse a question before it opens anything.
     pub fn validate(&self) -> Result<(), Error> {
+        self.conversation.as_deref().map(conversation::check_id).transpose()?;
         validate(&self.question)
     }
 }
@@ -114,14 +117,8 @@ impl Querent {
     ) -> Result<Answer, Error> {
         ask.validate()?;
         ask.output.as_deref().map(|it| database.check_output(it)).transpose()?;
-        let (started, mut timings) = (Instant::now(), Timings::default());
         let view = database.view(caller, &self.settings, events, cancel);
-        let subject =
-            timed(&mut timings.catalog, subject(&view, &ask.question, Some(&ask.question))).await?;
-        let mut answer = turn::answer(&view, &self.models, subject, ask, timings).await?;
-        answer.assumptions.extend(database.doubts());
-        answer.timings_ms.total = started.elapsed();
-        Ok(answer)
+        Box::pin(turn::take(self, &view, ask)).await
     }
 
     /// Guards a query and runs it as written. `output` is a file for its whole result.
@@ -193,7 +190,14 @@ impl Querent {
             Err(refusal) => return Ok(refused(&refusal)),
         };
         timings.check = started.elapsed();
-        let subject = timed(&mut timings.catalog, subject(&view, sql, question)).await?;
+        let catalog = timed(&mut timings.catalog, view.catalog(sql)).await?;
+        let subject = match question {
+            Some(question) => {
+                timed(&mut timings.retrieval, recall::subject_of(self, &view, &catalog, question))
+                    .await?
+            }
+            None => view.subject(&catalog, None),
+        };
         events.send(Event::Checking);
         let checked =
             checking::inspect(&view, Inspection::checking(subject, query), true, &mut timings)
@@ -234,15 +238,4 @@ pub(crate) fn validate(question: &str) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
-}
-
-async fn subject(view: &View<'_>, focus: &str, question: Option<&str>) -> Result<Subject, Error> {
-    let catalog = view.catalog(focus).await?;
-    let now = view.settings.now.clone().unwrap_or_else(ZonedDateTime::now);
-    // SQLite's clock is in UTC, where it may be another day.
-    let is_other_day = now.date() != now.with_time_zone(jiff::tz::TimeZone::UTC).date();
-    let clock =
-        (view.settings.now.is_some() || (is_other_day && question.is_some())).then(|| now.clone());
-    let question = question.map(|text| Arc::new(Question::read(text.trim(), now, &catalog)));
-    Ok(Subject { catalog, guard: view.guard(), question, clock })
 }

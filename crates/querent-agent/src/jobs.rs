@@ -16,10 +16,10 @@ pub use runner::{JobOutcome, Runner, Until, WorkDone};
 
 use crate::retrieval::job as index;
 use crate::sources::Registration;
-use crate::{Caller, Database, Error, Events, Querent};
+use crate::{Caller, Database, Error, Events, Querent, playbook};
 
 /// A job of any other kind is left for the version that knows it.
-const KINDS: &[&str] = &[index::KIND];
+const KINDS: &[&str] = &[playbook::JOB, index::KIND];
 
 /// How long a job waits after its worker is killed.
 const LEASE: Duration = Duration::from_secs(30);
@@ -35,6 +35,7 @@ async fn handle(
     cancel: &CancellationToken,
 ) -> Result<JobOutcome, Error> {
     match job.kind.as_str() {
+        playbook::JOB => playbook::run_job(registration, job).await,
         index::KIND => {
             index::run(querent.embeddings(), registration, job, deadline, events, cancel).await
         }

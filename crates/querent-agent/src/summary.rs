@@ -1,66 +1,8 @@
-//! The words of an answer, written by program from its rows and findings.
+//! What an answer says about its own making: its assumptions, its findings, and why it failed.
 
-use querent_sources::Rows;
-use querent_sources::export::Written;
 use querent_sql::check::{Checked, Finding, Timing, UNCHECKED};
 use querent_sql::question::Question;
 use querent_sql::{Span, words};
-
-pub(crate) fn of_result(
-    result: Option<&Rows>,
-    output: Option<&Written>,
-    findings: &[Finding],
-) -> String {
-    let Some(result) = result else { return "The query was drafted, and not run.".to_owned() };
-    let cell = |row: usize, column: usize| {
-        words::shortened(&result.rows[row][column].to_string().replace('\n', " "), 60)
-    };
-    let named = |row: usize| {
-        let described = |column: usize| {
-            format!("{} {}", label(&result.columns[column].name), cell(row, column))
-        };
-        (0..result.columns.len().min(4)).map(described).collect::<Vec<_>>().join(", ")
-    };
-    let reason = findings
-        .iter()
-        .find(|it| it.code == "empty-result")
-        .map(|it| format!(": {}", it.message))
-        .unwrap_or_default();
-    let count = words::counted(result.rows.len() as u64, "row");
-    match (result.rows.len(), result.columns.len()) {
-        _ if result.truncated => match output {
-            Some(written) => format!(
-                "The first {count}. The file has all {}.",
-                words::counted(written.rows, "row")
-            ),
-            None => format!(
-                "The first {count}. There are more: raise --max-rows to see them, or write all to a file with --output."
-            ),
-        },
-        (0, _) => format!("No rows{reason}."),
-        (1, 1) if result.rows[0][0].is_null() => format!("There is no value{reason}."),
-        (1, 1) => format!("The answer is {}{reason}.", cell(0, 0)),
-        (1, _) => format!("One row, with {}{reason}.", named(0)),
-        (2..=5, 1) => format!(
-            "{count}: {}.",
-            words::listed(
-                &(0..result.rows.len()).map(|row| cell(row, 0)).collect::<Vec<_>>(),
-                "and"
-            )
-        ),
-        _ => format!("{count}. The first has {}.", named(0)),
-    }
-}
-
-/// `SUM(i.total)` as "sum of total".
-fn label(column: &str) -> String {
-    let bare = |name: &str| words::spoken(name.rsplit('.').next().unwrap_or(name));
-    match column.split_once('(').map(|(function, rest)| (words::spoken(function), bare(rest))) {
-        Some((function, argument)) if argument.is_empty() || function == "count" => function,
-        Some((function, argument)) => format!("{function} of {argument}"),
-        None => bare(column),
-    }
-}
 
 pub(crate) fn assumptions(question: &Question, timings: &[Timing]) -> Vec<String> {
     let mut assumptions = Vec::new();

@@ -19,6 +19,8 @@ pub struct Case {
     pub alternatives: Vec<String>,
     pub evidence: Option<String>,
     pub draft: Option<String>,
+    /// A number or a text. The cases that share it are the turns of one conversation, in order.
+    pub dialogue: Option<serde_json::Value>,
 }
 
 pub fn parse_cases(json: &str) -> Result<Vec<Case>, EvalError> {

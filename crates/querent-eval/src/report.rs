@@ -16,6 +16,9 @@ pub struct Outcome {
     pub id: serde_json::Value,
     pub db_id: String,
     pub question: String,
+    /// Its place in its dialogue, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<usize>,
     pub status: Status,
     pub message: Option<String>,
     pub model: Option<String>,
@@ -48,6 +51,8 @@ pub struct Summary {
     pub model: Option<String>,
     pub total: usize,
     pub answered: usize,
+    /// As unanswerable, rightly or not.
+    pub declined: usize,
     pub correct: usize,
     /// From 0 to 1.
     pub accuracy: f64,
@@ -55,6 +60,15 @@ pub struct Summary {
     pub median_ms: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drafts: Option<DraftSummary>,
+    /// The turns of dialogues, after the first of each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follow_ups: Option<Tally>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Tally {
+    pub total: usize,
+    pub correct: usize,
 }
 
 /// "Flagged" is with an error or a warning. A "silent miss" runs and is wrong.
@@ -77,7 +91,13 @@ impl Report {
         let count =
             |is_counted: fn(&Outcome) -> bool| cases.iter().filter(|it| is_counted(it)).count();
         let correct = count(|it| it.correct);
+        let follow_ups = Tally {
+            total: count(|it| it.turn > Some(1)),
+            correct: count(|it| it.turn > Some(1) && it.correct),
+        };
         let summary = Summary {
+            follow_ups: Some(follow_ups).filter(|it| it.total > 0),
+            declined: count(|it| it.status == Status::Unanswerable),
             model: cases.iter().find_map(|it| it.model.clone()),
             total: cases.len(),
             answered: count(|it| it.status == Status::Answered),

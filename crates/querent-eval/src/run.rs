@@ -1,9 +1,11 @@
 //! Asks each question through the facade, as any caller would.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
 use querent_agent::{
-    Answer, Ask, Caller, CancellationToken, Database, Error, Events, Querent, Rows, Status,
+    Answer, Ask, Caller, CancellationToken, Database, Error, Events, Exchange, Querent, Rows,
+    Status,
 };
 
 use crate::report::Draft;
@@ -29,21 +31,31 @@ impl Evaluation<'_> {
         mut on_outcome: impl FnMut(&Outcome),
     ) -> Result<Report, EvalError> {
         // One database after another, so that the model's cached prompt is reused.
-        let mut by_source: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        let mut by_source: BTreeMap<(String, Option<PathBuf>), Vec<usize>> = BTreeMap::new();
         for (place, case) in cases.iter().enumerate() {
-            by_source.entry(self.source.replace("{db_id}", &case.db_id)).or_default().push(place);
+            let own = |name: &str| name.replace("{db_id}", &case.db_id);
+            let knowledge = self.querent.settings().knowledge.as_ref();
+            let knowledge = knowledge.map(|it| own(&it.to_string_lossy()).into());
+            by_source.entry((own(self.source), knowledge)).or_default().push(place);
         }
         // A missing database should stop the run now, not an hour into it.
-        for source in by_source.keys() {
+        for (source, _) in by_source.keys() {
             self.querent.open(self.caller, source, self.events, self.cancel).await?;
         }
 
         let mut outcomes = BTreeMap::new();
-        for (source, places) in by_source {
-            let database =
+        for ((source, knowledge), places) in by_source {
+            let mut database =
                 self.querent.open(self.caller, &source, &Events::ignored(), self.cancel).await?;
+            database.use_knowledge(knowledge);
+            let mut dialogues: HashMap<String, Vec<Exchange>> = HashMap::new();
             for place in places {
-                let outcome = self.score(&database, &cases[place]).await?;
+                let case = &cases[place];
+                let history = match &case.dialogue {
+                    Some(dialogue) => dialogues.entry(dialogue.to_string()).or_default(),
+                    None => &mut Vec::new(),
+                };
+                let outcome = self.score(&database, case, history).await?;
                 on_outcome(&outcome);
                 outcomes.insert(place, outcome);
             }
@@ -51,7 +63,13 @@ impl Evaluation<'_> {
         Ok(Report::of(outcomes.into_values().collect()))
     }
 
-    async fn score(&self, database: &Database, case: &Case) -> Result<Outcome, Error> {
+    /// Nothing is stored, so that an evaluation teaches nothing and fills no history.
+    async fn score(
+        &self,
+        database: &Database,
+        case: &Case,
+        history: &mut Vec<Exchange>,
+    ) -> Result<Outcome, Error> {
         let (mut right, mut gold_error) = (Vec::new(), None);
         for sql in case.query.iter().chain(&case.alternatives) {
             match self.rows(database, sql).await? {
@@ -67,6 +85,8 @@ impl Evaluation<'_> {
             question: case.question.clone(),
             hint: case.evidence.clone(),
             draft: case.draft.clone(),
+            unsaved: true,
+            history: history.clone(),
             ..Ask::default()
         };
         let answer =
@@ -76,6 +96,7 @@ impl Evaluation<'_> {
                 Err(error @ (Error::Cancelled | Error::Model(_))) => return Err(error),
                 Err(error) => Answer::failed(error),
             };
+        history.push(answer.exchange.clone());
         let draft = match &case.draft {
             Some(sql) if ask.validate().is_ok() => {
                 let rows = self.rows(database, sql).await?.ok();
@@ -102,12 +123,13 @@ impl Evaluation<'_> {
         };
         let correct = match case.query {
             Some(_) => answer.status == Status::Answered && is_right(&answer.result),
-            None => answer.sql.is_none() && !answer.attempts.is_empty(),
+            None => answer.status == Status::Unanswerable,
         };
         Ok(Outcome {
             id: case.id.clone(),
             db_id: case.db_id.clone(),
             question: case.question.clone(),
+            turn: case.dialogue.as_ref().map(|_| history.len()),
             status: answer.status,
             message: answer.message,
             model: answer.model,

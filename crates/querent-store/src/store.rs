@@ -40,8 +40,11 @@ impl Store {
     /// Creates nothing when there is no URL and no SQLite file.
     pub async fn open_if_present(settings: &StoreSettings) -> Result<Option<Self>, StoreError> {
         let path = settings.home.join(SQLITE_FILE);
-        let unreadable = |cause| StoreError::file(&path, cause);
-        match settings.url.is_some() || path.try_exists().map_err(unreadable)? {
+        let exists = || match path.try_exists() {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotADirectory => Ok(false),
+            found => found.map_err(|cause| StoreError::file(&path, cause)),
+        };
+        match settings.url.is_some() || exists()? {
             true => Self::open(settings).await.map(Some),
             false => Ok(None),
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue};
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand};
 use querent_agent::{Dialect, ModelChoice, without_password};
 
 use crate::options::Options;
@@ -58,7 +58,18 @@ pub enum Command {
         /// Draft and check the SQL, and run neither it nor any probe
         #[arg(long)]
         no_run: bool,
+        /// Continue this conversation, or start one of this name
+        #[arg(long, value_name = "ID")]
+        conversation: Option<String>,
     },
+    /// Hold a conversation in the terminal
+    Chat {
+        /// Continue this conversation, or start one of this name
+        #[arg(long, value_name = "ID")]
+        conversation: Option<String>,
+    },
+    /// Verify an answer, or correct it
+    Feedback(Feedback),
     /// Guard a query and run it as written, with no model
     Sql {
         /// The query, or - to read it from standard input
@@ -76,6 +87,12 @@ pub enum Command {
     /// Keep descriptions, terms, rules, examples and documents: in --knowledge, or else the store
     #[command(subcommand)]
     Knowledge(crate::knowledge_arguments::Knowledge),
+    /// Show, add to and forget preferences, facts and lessons
+    #[command(subcommand)]
+    Memory(Memory),
+    /// Show or remove stored conversations
+    #[command(subcommand)]
+    Conversation(Conversation),
     /// Look after the state in --home or --store
     #[command(subcommand)]
     Store(Store),
@@ -93,6 +110,58 @@ pub enum Command {
     Model(Model),
     /// Try the settings, the cache, the model and the database
     Doctor,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("verdict").required(true))]
+pub struct Feedback {
+    /// The answer's `id`
+    pub answer_id: String,
+    /// The query is right: the same question will run it with no model
+    #[arg(long, group = "verdict")]
+    pub right: bool,
+    /// The query is wrong
+    #[arg(long, group = "verdict")]
+    pub wrong: bool,
+    /// The right query, or - to read it from standard input
+    #[arg(long, conflicts_with = "right")]
+    pub sql: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Memory {
+    /// Show your preferences, and the facts and lessons of --db or of every source
+    List,
+    /// Remember a fact about --db, or with no --db a preference
+    Add {
+        text: String,
+        /// It is your own preference, for every source
+        #[arg(long)]
+        preference: bool,
+    },
+    /// Accept a fact that a model proposed
+    Approve { id: String },
+    /// Forget a preference, a fact or a lesson
+    Forget { id: String },
+}
+
+#[derive(Subcommand)]
+pub enum Conversation {
+    /// Show the latest conversations
+    List {
+        /// How many
+        #[arg(long, value_name = "N", default_value_t = 20)]
+        limit: usize,
+    },
+    /// Show a conversation's last turns
+    Show {
+        id: String,
+        /// How many
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        limit: usize,
+    },
+    /// Remove a conversation, with its answers and their rows
+    Remove { id: String },
 }
 
 #[derive(Args)]

@@ -28,7 +28,7 @@ impl From<Status> for Exit {
     fn from(status: Status) -> Self {
         match status {
             Status::Answered => Self::Done,
-            Status::Failed => Self::Failed,
+            Status::NeedsClarification | Status::Unanswerable | Status::Failed => Self::Failed,
             Status::Refused => Self::Refused,
         }
     }

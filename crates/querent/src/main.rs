@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use querent_agent::CancellationToken;
 
-use arguments::Arguments;
+use arguments::{Arguments, Command};
 use config::Config;
 use exit::{Exit, Failure};
 
@@ -26,7 +26,9 @@ fn main() -> ExitCode {
             let runtime = runtime
                 .map_err(|error| (Failure::new(format!("cannot start: {error}")), config.format))?;
             let cancel = CancellationToken::new();
-            runtime.spawn(cancel_on_interrupt(cancel.clone()));
+            let is_chat =
+                matches!(command, Command::Chat { .. }) && commands::chat::is_interactive();
+            runtime.spawn(cancel_on_interrupt(cancel.clone(), !is_chat));
             let outcome = runtime.block_on(commands::run(command, &config, &cancel));
             runtime.shutdown_background();
             outcome.map_err(|failure| (failure, config.format))
@@ -35,9 +37,9 @@ fn main() -> ExitCode {
 }
 
 /// The first signal stops the work and tidies up. A second Ctrl-C does not wait for that.
-async fn cancel_on_interrupt(cancel: CancellationToken) {
+async fn cancel_on_interrupt(cancel: CancellationToken, minds_ctrl_c: bool) {
     tokio::select! {
-        Ok(()) = tokio::signal::ctrl_c() => {}
+        Ok(()) = tokio::signal::ctrl_c(), if minds_ctrl_c => {}
         Ok(()) = told_to_end() => {}
         else => return,
     }

@@ -5,15 +5,48 @@
 use querent_sql::catalog::{Catalog, ColumnId, Kind, Relationship};
 use querent_sql::words;
 
-use super::{schema, value_line};
+use super::asked::value_line;
+use super::schema;
+
+const SHOWCASE_TABLES: usize = 3;
+const SHOWCASE_COLUMNS: std::ops::RangeInclusive<usize> = 2..=10;
 
 pub(super) struct Example {
     pub question: String,
     pub sql: String,
 }
 
-pub(super) fn generate(catalog: &Catalog) -> Vec<Example> {
-    let maker = Maker { catalog };
+/// A few small, related tables of a large schema, which are the same for every question.
+pub(super) fn showcase(catalog: &Catalog) -> Catalog {
+    let maker = Maker { catalog, values: true };
+    let is_small = |table: usize| SHOWCASE_COLUMNS.contains(&catalog.tables[table].columns.len());
+    let links = || {
+        let all = catalog.relationships.iter();
+        all.filter(|it| it.child != it.parent && is_small(it.child) && is_small(it.parent))
+    };
+    let is_telling = |it: &&Relationship| {
+        maker.label(it.parent).and_then(|it| maker.value(it)).is_some()
+            && [it.child, it.parent].iter().any(|it| maker.measure(*it).is_some())
+    };
+    let mut tables: Vec<usize> = match links().find(is_telling).or_else(|| links().next()) {
+        Some(link) => {
+            let others = links().filter_map(|it| it.across_from(link.child));
+            [link.parent, link.child]
+                .into_iter()
+                .chain(others.filter(|it| *it != link.parent))
+                .collect()
+        }
+        None => {
+            (0..catalog.tables.len()).filter(|it| is_small(*it)).take(SHOWCASE_TABLES).collect()
+        }
+    };
+    tables.truncate(SHOWCASE_TABLES);
+    catalog.keeping(|table, _| tables.contains(&table))
+}
+
+/// Without `values`, those that would quote the data are left out.
+pub(super) fn generate(catalog: &Catalog, values: bool) -> Vec<Example> {
+    let maker = Maker { catalog, values };
     let links: Vec<&Relationship> = catalog
         .relationships
         .iter()
@@ -44,6 +77,7 @@ pub(super) fn generate(catalog: &Catalog) -> Vec<Example> {
 
 struct Maker<'a> {
     catalog: &'a Catalog,
+    values: bool,
 }
 
 /// A parent joined to its child, and the words for both.
@@ -132,7 +166,7 @@ impl Maker<'_> {
             self.catalog.profile(*id).is_some_and(|it| it.date_format.is_some_and(|it| it.is_iso()))
         };
         let (date, measure) = (self.catalog.columns_of(table).find(is_iso)?, self.measure(table)?);
-        let year = self.catalog.profile(date)?.date_range?.0.year();
+        let year = self.catalog.profile(date)?.date_range.filter(|_| self.values)?.0.year();
         let bound = |year: i16| {
             Some(self.catalog.dialect.date_literal(jiff::civil::Date::new(year, 1, 1).ok()?))
         };
@@ -310,7 +344,8 @@ impl Maker<'_> {
                 && text.starts_with(char::is_alphabetic)
                 && !text.contains(char::is_control)
         };
-        self.catalog.profile(column)?.values.iter().map(|it| &it.text).find(is_plain).cloned()
+        let values = &self.catalog.profile(column).filter(|_| self.values)?.values;
+        values.iter().map(|it| &it.text).find(is_plain).cloned()
     }
 
     fn table(&self, table: usize) -> String {

@@ -3,8 +3,6 @@
 use querent_sql::catalog::{Catalog, ColumnId, Kind};
 use querent_sql::{Dialect, words};
 
-use super::Detail;
-
 /// A column with no more values than this, each of them short, has them all listed.
 const ENUMERATION_VALUES: usize = 6;
 const VALUE_CHARACTERS: usize = 24;
@@ -12,14 +10,47 @@ const VALUE_CHARACTERS: usize = 24;
 const MOST_CHOICES: usize = 20;
 const COMMENT_CHARACTERS: usize = 200;
 
-pub(super) fn describe(catalog: &Catalog, detail: Detail) -> String {
-    (0..catalog.tables.len())
-        .map(|table| create_table(catalog, table, detail))
-        .collect::<Vec<_>>()
-        .join("\n")
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Style {
+    /// Descriptions and synonyms.
+    pub comments: bool,
+    pub values: bool,
 }
 
-fn create_table(catalog: &Catalog, place: usize, detail: Detail) -> String {
+/// A table, with all of its columns or with these.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub table: usize,
+    pub columns: Option<Vec<usize>>,
+}
+
+impl Part {
+    pub fn all(table: usize) -> Self {
+        Self { table, columns: None }
+    }
+
+    fn has(&self, column: usize) -> bool {
+        self.columns.as_ref().is_none_or(|it| it.contains(&column))
+    }
+}
+
+pub(crate) fn describe_all(catalog: &Catalog, style: Style) -> String {
+    let line = |table| create_table(catalog, &Part::all(table), style, None);
+    Vec::from_iter((0..catalog.tables.len()).map(line)).join("\n")
+}
+
+pub(crate) fn describe(catalog: &Catalog, parts: &[Part], style: Style) -> String {
+    Vec::from_iter(parts.iter().map(|it| create_table(catalog, it, style, Some(parts)))).join("\n")
+}
+
+/// With `among`, references to other tables than those are left out.
+pub(crate) fn create_table(
+    catalog: &Catalog,
+    part: &Part,
+    style: Style,
+    among: Option<&[Part]>,
+) -> String {
+    let place = part.table;
     let (table, dialect) = (&catalog.tables[place], catalog.dialect);
     let names = |table: usize, columns: &mut dyn Iterator<Item = usize>| {
         columns
@@ -27,7 +58,9 @@ fn create_table(catalog: &Catalog, place: usize, detail: Detail) -> String {
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let references = || catalog.relationships.iter().filter(|it| it.child == place);
+    let is_shown = |table: usize| among.is_none_or(|all| all.iter().any(|it| it.table == table));
+    let references =
+        || catalog.relationships.iter().filter(|it| it.child == place && is_shown(it.parent));
     let target = |it: &querent_sql::catalog::Relationship| {
         format!(
             "REFERENCES {}({})",
@@ -37,9 +70,9 @@ fn create_table(catalog: &Catalog, place: usize, detail: Detail) -> String {
     };
 
     let mut parts = Vec::new();
-    for id in catalog.columns_of(place) {
+    for id in catalog.columns_of(place).filter(|it| part.has(it.column)) {
         let mut words = vec![dialect.spell(&catalog.column(id).name)];
-        words.extend(type_name(catalog, id).filter(|_| detail == Detail::Full));
+        words.extend(type_name(catalog, id));
         words.extend((table.primary_key == [id.column]).then(|| "PRIMARY KEY".to_owned()));
         words.extend(
             references()
@@ -47,12 +80,16 @@ fn create_table(catalog: &Catalog, place: usize, detail: Detail) -> String {
                 .take(1)
                 .map(target),
         );
-        let remarks = catalog.column(id).comment.as_deref().map(on_one_line).into_iter();
-        let remarks: Vec<String> = remarks.chain(values(catalog, id)).collect();
-        if detail == Detail::Full && !remarks.is_empty() {
+        let column = catalog.column(id);
+        let mut remarks = remarks(column.comment.as_deref(), &column.synonyms, style);
+        remarks.extend(values(catalog, id, style));
+        if !remarks.is_empty() {
             words.push(comment(&remarks.join("; ")));
         }
         parts.push(words.join(" "));
+    }
+    if let Some(columns) = part.columns.as_ref().filter(|it| it.len() < table.columns.len()) {
+        parts.push(comment(&format!("{} more columns", table.columns.len() - columns.len())));
     }
     // Not for a table that only links two others, whose key says nothing new.
     let is_reference = |column: &usize| {
@@ -71,15 +108,22 @@ fn create_table(catalog: &Catalog, place: usize, detail: Detail) -> String {
             target(reference)
         ));
     }
-    let described = table.comment.as_deref().filter(|_| detail == Detail::Full);
-    let described =
-        described.map(|it| format!(" {}", comment(&on_one_line(it)))).unwrap_or_default();
+    let described = match remarks(table.comment.as_deref(), &table.synonyms, style) {
+        remarks if remarks.is_empty() => String::new(),
+        remarks => format!(" {}", comment(&remarks.join("; "))),
+    };
     format!(
         "CREATE {} {}{described} ({});",
         if table.is_view { "VIEW" } else { "TABLE" },
         table.spelled(dialect),
         parts.join(", ")
     )
+}
+
+fn remarks(description: Option<&str>, synonyms: &[String], style: Style) -> Vec<String> {
+    let synonyms = (!synonyms.is_empty()).then(|| format!("also called {}", synonyms.join(", ")));
+    let remarks = description.into_iter().chain(synonyms.as_deref());
+    remarks.filter(|_| style.comments).map(on_one_line).collect()
 }
 
 fn comment(text: &str) -> String {
@@ -109,9 +153,9 @@ fn type_name(catalog: &Catalog, id: ColumnId) -> Option<String> {
 }
 
 /// In the order of the alphabet, so that the prompt stays the same while rows come and go.
-fn values(catalog: &Catalog, id: ColumnId) -> Option<String> {
+fn values(catalog: &Catalog, id: ColumnId, style: Style) -> Option<String> {
     let column = catalog.column(id);
-    if (1..=MOST_CHOICES).contains(&column.choices.len()) {
+    if style.values && (1..=MOST_CHOICES).contains(&column.choices.len()) {
         return Some(
             column.choices.iter().map(|it| literal(catalog, it)).collect::<Vec<_>>().join(", "),
         );
@@ -125,7 +169,12 @@ fn values(catalog: &Catalog, id: ColumnId) -> Option<String> {
     let is_enumeration = (1..=ENUMERATION_VALUES).contains(&profile.values.len())
         && profile.has_all_values
         && !profile.unique;
-    if !is_enumeration || !is_short || profile.numbers_as_text || catalog.is_identifier(id) {
+    if !style.values
+        || !is_enumeration
+        || !is_short
+        || profile.numbers_as_text
+        || catalog.is_identifier(id)
+    {
         return None;
     }
     let listed =
@@ -136,11 +185,11 @@ fn values(catalog: &Catalog, id: ColumnId) -> Option<String> {
 }
 
 /// On one line, so that a stored value cannot pose as a line of the prompt.
-pub(super) fn literal(catalog: &Catalog, value: &str) -> String {
+pub(crate) fn literal(catalog: &Catalog, value: &str) -> String {
     catalog.dialect.text_literal(&words::shortened(value, 120).replace(char::is_control, " "))
 }
 
-pub(super) fn qualified(catalog: &Catalog, id: ColumnId) -> String {
+pub(crate) fn qualified(catalog: &Catalog, id: ColumnId) -> String {
     format!(
         "{}.{}",
         catalog.tables[id.table].spelled(catalog.dialect),

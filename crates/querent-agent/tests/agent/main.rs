@@ -4,6 +4,7 @@ mod embeddings;
 mod engines;
 mod jobs;
 mod knowledge;
+mod messages;
 mod names;
 mod properties;
 mod replies;
@@ -69,8 +70,12 @@ impl Shop {
     }
 
     async fn ask(&self, question: &str, draft: &str) -> Answer {
-        let ask =
-            Ask { question: question.to_owned(), draft: Some(draft.to_owned()), ..Ask::default() };
+        let ask = Ask {
+            question: question.to_owned(),
+            draft: Some(draft.to_owned()),
+            unsaved: true,
+            ..Ask::default()
+        };
         self.querent
             .ask(&self.caller, &self.database, &ask, &Events::ignored(), &CancellationToken::new())
             .await

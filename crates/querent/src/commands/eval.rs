@@ -42,6 +42,8 @@ pub async fn run(
 
     let mut settings = config.settings.clone();
     settings.max_rows = settings.max_rows.max(COMPARED_ROWS);
+    // Only rows are scored.
+    settings.model_explains = false;
     let (querent, display) = (Querent::new(settings), Display::brief());
     let (mut done, mut right) = (0, 0);
     let on_outcome = |outcome: &Outcome| {
@@ -79,6 +81,12 @@ fn in_words(summary: &Summary) -> String {
         "{correct} of {total} right ({:.1}%), {answered} answered, with {model}. Median time {median_ms:.0} ms.\n",
         accuracy * 100.0
     );
+    if let Some(it) = &summary.follow_ups {
+        text += &format!("Follow-up turns: {} of {} right.\n", it.correct, it.total);
+    }
+    if summary.declined > 0 {
+        text += &format!("{} were declined as unanswerable.\n", summary.declined);
+    }
     if summary.gold_errors > 0 {
         text += &format!(
             "{} could not be scored and count as wrong: see gold_error in the report.\n",

@@ -1,20 +1,24 @@
 //! One module for each command.
 
 mod ask;
+pub mod chat;
 mod check;
+mod conversation;
 mod doctor;
 mod eval;
+mod feedback;
 mod job;
 mod knowledge;
+mod memory;
 mod model;
 mod search;
 mod source;
 mod sql;
 mod store;
 
-use querent_agent::{CancellationToken, Error};
+use querent_agent::{Ask, CancellationToken, Error, Verdict};
 
-use crate::arguments::Command;
+use crate::arguments::{Command, Feedback};
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
 
@@ -27,8 +31,27 @@ pub async fn run(
     cancel: &CancellationToken,
 ) -> Result<Exit, Failure> {
     match command {
-        Command::Ask { question, no_run } => {
-            ask::run(text_of(question, cancel).await?, no_run, config, cancel).await
+        Command::Ask { question, no_run, conversation } => {
+            let question = text_of(question, cancel).await?;
+            ask::run(
+                Ask { question, only_draft: no_run, conversation, ..Ask::default() },
+                config,
+                cancel,
+            )
+            .await
+        }
+        Command::Chat { conversation } => chat::run(conversation, config, cancel).await,
+        Command::Feedback(Feedback { answer_id, right, sql, .. }) => {
+            let verdict = match sql {
+                _ if right => Verdict::Right,
+                Some(sql) => Verdict::Wrong { sql: Some(text_of(sql, cancel).await?) },
+                None => Verdict::Wrong { sql: None },
+            };
+            promptly(feedback::run(&answer_id, verdict, config, cancel), cancel).await
+        }
+        Command::Memory(command) => promptly(memory::run(command, config, cancel), cancel).await,
+        Command::Conversation(command) => {
+            promptly(conversation::run(command, config), cancel).await
         }
         Command::Sql { sql } => sql::run(&text_of(sql, cancel).await?, config, cancel).await,
         Command::Check(arguments) => check::run(arguments, config, cancel).await,

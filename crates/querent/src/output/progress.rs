@@ -13,7 +13,8 @@ pub struct Display {
     /// Whether the routine stages of each question are shown.
     is_detailed: bool,
     last_stage: std::cell::RefCell<String>,
-    draft: std::cell::RefCell<String>,
+    /// Absent while the model writes what must be checked before it is shown.
+    draft: std::cell::RefCell<Option<String>>,
 }
 
 impl Display {
@@ -113,11 +114,13 @@ impl Display {
                 true,
             ),
             Event::Model(Progress::Text(text)) => {
-                self.draft.borrow_mut().push_str(&text.replace('\n', " "));
-                ("Writing".to_owned(), self.draft.borrow().clone(), true)
+                let mut draft = self.draft.borrow_mut();
+                let Some(draft) = draft.as_mut() else { return };
+                draft.push_str(&text.replace('\n', " "));
+                ("Writing".to_owned(), draft.clone(), true)
             }
             Event::Drafting { attempt } => {
-                self.draft.borrow_mut().clear();
+                self.draft.replace(Some(String::new()));
                 (
                     if attempt == 1 {
                         "Asking the model".to_owned()
@@ -139,6 +142,11 @@ impl Display {
             Event::Opening => ("Opening the database".to_owned(), String::new(), true),
             Event::Exporting { rows } => {
                 ("Writing the file".to_owned(), format!("{rows} rows"), true)
+            }
+            Event::UsingTool { tool } => (format!("The model uses {tool}"), String::new(), true),
+            Event::Explaining => {
+                self.draft.take();
+                ("Explaining the result".to_owned(), String::new(), true)
             }
             Event::Checking => ("Checking the query".to_owned(), String::new(), true),
             Event::Running => ("Running the query".to_owned(), String::new(), true),

@@ -25,6 +25,7 @@ fn an_answer_has_every_field_of_the_interface() {
     assert!(
         ran.status == 0
             && answer["id"].take().is_string()
+            && answer["conversation"].take().is_string()
             && answer["timings_ms"].take()["total"].is_number()
     );
     insta::assert_snapshot!(serde_json::to_string_pretty(&answer).unwrap());
@@ -40,7 +41,7 @@ fn people_get_the_sql_the_table_and_a_summary() {
         ran.stdout
     );
     assert!(
-        ran.stdout.contains("The answer is 2.\nConfidence: high · openai:scripted"),
+        ran.stdout.contains("There are 2 customers.\nFilters: customer country is Brazil\nConfidence: high · openai:scripted"),
         "{}",
         ran.stdout
     );

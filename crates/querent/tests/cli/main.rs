@@ -1,10 +1,14 @@
 mod ask;
 mod check;
+mod conversations;
 mod databases;
+mod durability;
 mod embeddings;
 mod eval;
+mod investigation;
 mod jobs;
 mod knowledge;
+mod learning;
 mod manual;
 mod output;
 mod real_model;
@@ -18,6 +22,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
 
+use scripted_model::ScriptedModel;
 use serde_json::Value;
 
 const SHOP: &str = "
@@ -66,6 +71,7 @@ impl Home {
         command
             .env("HOME", self.0.path())
             .env("HF_HUB_OFFLINE", "1")
+            .env("QUERENT_MODEL_SUMMARY", "off")
             .env("QUERENT_DB", "shop.sqlite");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -73,6 +79,10 @@ impl Home {
 
     fn run(&self, arguments: &[&str]) -> Ran {
         Ran::of(&mut self.command(arguments))
+    }
+
+    fn ask(&self, model: &ScriptedModel, question: &str, more: &[&str]) -> Value {
+        self.run(&model.with(&[&["ask", question, "--format", "json"], more].concat())).json()
     }
 
     fn pipe(&self, input: &str, arguments: &[&str]) -> Ran {

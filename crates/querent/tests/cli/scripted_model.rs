@@ -1,7 +1,5 @@
 //! A loopback server that speaks OpenAI's protocol and gives its replies in turn.
 
-#![allow(dead_code)]
-
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;

@@ -1,0 +1,98 @@
+//! Where a message stands in its conversation: what it asks, and what it builds on.
+
+use querent_sql::catalog::Catalog;
+use serde::{Deserialize, Serialize};
+
+use super::follow_up::{self, Bond};
+use crate::playbook::Followed;
+
+/// Earlier exchanges that a thread keeps: its first, and its last ones.
+const THREAD_LENGTH: usize = 5;
+
+/// What a finished turn leaves for later ones. It is stored: add fields, and never change one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exchange {
+    /// Without any statements, and joined to the question that it clarified. Empty if it asked nothing.
+    pub(crate) question: String,
+    /// With the earlier questions of its thread, so that it can be read alone.
+    pub(crate) standalone: String,
+    pub(crate) is_follow_up: bool,
+    /// Only a query that gave the answer.
+    pub(crate) sql: Option<String>,
+    /// What Querent asked back.
+    pub(crate) asked_back: Option<String>,
+    pub(crate) choices: Vec<String>,
+    /// Whether each choice is a whole question, rather than a reply to `asked_back`.
+    pub(crate) choices_stand_alone: bool,
+    pub(crate) lessons: Vec<Followed>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Thread {
+    pub question: String,
+    /// Oldest first, each with its query. Empty when the question starts clean.
+    pub earlier: Vec<Exchange>,
+    pub bond: Bond,
+    /// The person has just been asked back, and must not be asked again by program.
+    pub is_clarified: bool,
+}
+
+impl Thread {
+    pub fn of(message: &str, history: &[Exchange], catalog: &Catalog) -> Self {
+        let last = history.iter().rfind(|it| !it.question.is_empty());
+        let resolved = last.and_then(|it| it.resolved_by(message, catalog));
+        let is_clarified = resolved.is_some();
+        let question = resolved.unwrap_or_else(|| message.to_owned());
+        let bond = follow_up::bond(&question, catalog);
+
+        // A turn with no query, such as one that failed, breaks no thread.
+        let answered: Vec<&Exchange> = history.iter().filter(|it| it.sql.is_some()).collect();
+        let start = answered.iter().rposition(|it| !it.is_follow_up).unwrap_or(0);
+        let mut earlier: Vec<Exchange> = match bond {
+            Bond::None => Vec::new(),
+            _ => answered[start..].iter().copied().cloned().collect(),
+        };
+        if earlier.len() > THREAD_LENGTH {
+            earlier.drain(1..=earlier.len() - THREAD_LENGTH);
+        }
+        Self { question, earlier, bond, is_clarified }
+    }
+
+    pub fn is_follow_up(&self) -> bool {
+        !self.earlier.is_empty()
+    }
+
+    pub fn last_sql(&self) -> Option<&str> {
+        self.earlier.last()?.sql.as_deref()
+    }
+
+    pub fn standalone(&self) -> String {
+        let questions = self.earlier.iter().map(|it| it.question.as_str());
+        questions.chain([self.question.as_str()]).collect::<Vec<_>>().join(" → ")
+    }
+
+    /// Text that shows the asker's language: "2024" alone shows none.
+    pub fn spoken(&self) -> String {
+        let is_short = self.question.split_whitespace().count() < 4;
+        if is_short { self.standalone() } else { self.question.clone() }
+    }
+}
+
+impl Exchange {
+    /// The question that stands, if `message` replies to what this exchange offered or asked.
+    fn resolved_by(&self, message: &str, catalog: &Catalog) -> Option<String> {
+        let reply = message.trim().trim_end_matches(['.', ')']);
+        let numbered = reply.parse::<usize>().ok().and_then(|it| it.checked_sub(1));
+        let is_typed = |it: &&String| it.to_lowercase() == message.trim().to_lowercase();
+        let choice = numbered.and_then(|it| self.choices.get(it));
+        let choice = choice.or_else(|| self.choices.iter().find(is_typed));
+        let joined = |reply: &str| format!("{} ({reply})", self.question);
+        match choice {
+            Some(choice) if self.choices_stand_alone => Some(choice.clone()),
+            Some(choice) => Some(joined(choice)),
+            None if self.asked_back.is_none() || follow_up::is_whole(message, catalog) => None,
+            None => Some(joined(message.trim())),
+        }
+    }
+}

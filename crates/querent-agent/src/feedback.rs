@@ -1,0 +1,122 @@
+//! A person's verdict on an answer: the only way in which a query becomes verified.
+
+use querent_store::TurnRecord;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use crate::conversation::Exchange;
+use crate::knowledge::KnowledgeError;
+use crate::playbook::{Advice, Followed, Pieces, Reflection};
+use crate::view::View;
+use crate::{Caller, Database, Error, Events, Querent, attempt, knowledge};
+
+/// Public JSON, and stored with the turn: add, never rename.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "verdict", rename_all = "lowercase")]
+pub enum Verdict {
+    Right,
+    Wrong { sql: Option<String> },
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Feedback {
+    pub answer_id: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    pub question: String,
+    /// The query that now answers the question with no model.
+    pub verified_sql: Option<String>,
+    /// What the person should know.
+    pub notes: Vec<String>,
+}
+
+impl Querent {
+    /// `database` spares opening the answer's source again, and is ignored if it is another.
+    pub async fn feedback(
+        &self,
+        caller: &Caller,
+        answer_id: &str,
+        verdict: Verdict,
+        database: Option<&Database>,
+        events: &Events,
+        cancel: &CancellationToken,
+    ) -> Result<Feedback, Error> {
+        let unknown = || Error::UnknownAnswer(answer_id.to_owned());
+        let store = self.sources().existing_store().await?.ok_or_else(unknown)?;
+        let turn =
+            store.turn_by_answer(&caller.name, answer_id.trim()).await?.ok_or_else(unknown)?;
+        let given = match database {
+            Some(database) => self.sources().scope(caller, database).await?,
+            None => None,
+        };
+        let opened;
+        let database = match database.zip(given) {
+            Some((database, scope)) if scope.record.id == turn.source_id => database,
+            _ => {
+                let record = store.source_by_id(&turn.source_id).await?.ok_or_else(unknown)?;
+                opened = self.sources().open_record(caller, &record, events, cancel).await?;
+                &opened
+            }
+        };
+        let view = database.view(caller, self.settings(), events, cancel);
+        record(&view, &turn, answer_id.trim(), verdict).await
+    }
+}
+
+async fn record(
+    view: &View<'_>,
+    turn: &TurnRecord,
+    answer_id: &str,
+    verdict: Verdict,
+) -> Result<Feedback, Error> {
+    let exchange = turn.trail.as_ref().and_then(|it| Exchange::deserialize(it).ok());
+    let Exchange { standalone: question, sql: given, lessons, .. } = exchange.unwrap_or_default();
+    let right = match &verdict {
+        Verdict::Right => Some(given.clone().ok_or(Error::NothingToVerify)?),
+        Verdict::Wrong { sql: Some(_) } if question.is_empty() => Err(Error::NothingToVerify)?,
+        Verdict::Wrong { sql: Some(sql) } => Some(runnable(view, sql).await?),
+        Verdict::Wrong { sql: None } => None,
+    };
+    if let (Verdict::Wrong { .. }, Some(given)) = (&verdict, &given) {
+        knowledge::unverify(view, &question, given).await?;
+    }
+    if let Some(right) = &right {
+        knowledge::verify(view, &question, right).await?;
+    }
+
+    let (guard, catalog) = (view.guard(), view.catalog(&question).await?);
+    let pieces = |sql: &Option<String>| Pieces::of(sql.as_ref()?, &guard, &catalog);
+    let (before, after) = (pieces(&given), pieces(&right));
+    // A lesson that the correction follows too was not at fault.
+    let (helped, harmed): (Vec<Followed>, Vec<Followed>) = lessons
+        .into_iter()
+        .partition(|it| after.as_ref().is_some_and(|right| it.advice.is_followed_by(right)));
+    let reflection = Reflection {
+        answer_id: answer_id.to_owned(),
+        learned: before.zip(after).and_then(|it| Advice::between(&it.0, &it.1, &question)),
+        question: question.clone(),
+        helped: helped.into_iter().map(|it| it.id).collect(),
+        harmed: harmed.into_iter().map(|it| it.id).collect(),
+    };
+    let scope = view.writable_scope().await?;
+    scope.store.set_verdict(turn, &json!(verdict)).await?;
+    reflection.apply(&scope).await?;
+
+    let knowledge = view.knowledge().await?;
+    let in_force = knowledge.verified(&question).filter(|it| it.sql != right);
+    let overruling = in_force.and_then(|it| it.origin.as_ref());
+    let notes = overruling
+        .map(|it| format!("{it} still verifies its own query for this question. Change it there."));
+    let (answer_id, notes) = (answer_id.to_owned(), notes.into_iter().collect());
+    Ok(Feedback { answer_id, verdict, question, verified_sql: right, notes })
+}
+
+async fn runnable(view: &View<'_>, sql: &str) -> Result<String, Error> {
+    let query =
+        view.guard().admit(sql).map_err(|it| KnowledgeError::Refused(attempt::in_words(&it)))?;
+    match view.rejection(&query).await? {
+        Some(finding) => Err(Error::BadCorrection(finding.message)),
+        None => Ok(query.statement().to_owned()),
+    }
+}

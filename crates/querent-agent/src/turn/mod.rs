@@ -1,0 +1,143 @@
+//! One turn, from a person's message to its saved answer.
+
+mod calls;
+mod conclusion;
+mod drafts;
+mod investigation;
+mod journal;
+mod screening;
+mod verified;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use querent_sql::catalog::Catalog;
+
+use crate::answer::timed;
+use crate::conversation::follow_up::Bond;
+use crate::conversation::{Exchange, Thread};
+use crate::language::Language;
+use crate::memory::statements::{self, Message};
+use crate::playbook::Reflection;
+use crate::recall::{self, Budget};
+use crate::view::View;
+use crate::{Answer, Ask, Error, Querent, Status, Timings};
+use calls::Calls;
+use drafts::Drafts;
+use investigation::Investigation;
+use journal::Journal;
+
+struct Turn<'a> {
+    querent: &'a Querent,
+    view: &'a View<'a>,
+    ask: &'a Ask,
+    journal: &'a Journal,
+    thread: Thread,
+    language: Language,
+    calls: Calls<'a>,
+    investigation: Investigation,
+    reflection: Reflection,
+    timings: Timings,
+}
+
+/// After an `Err` the turn stays unfinished in the store, and the same message resumes it.
+pub(crate) async fn take(querent: &Querent, view: &View<'_>, ask: &Ask) -> Result<Answer, Error> {
+    let (started, mut timings) = (Instant::now(), Timings::default());
+    let catalog = timed(&mut timings.catalog, view.catalog(&ask.question)).await?;
+    let journal = Journal::open(view, ask).await?;
+    let Message { statements, question } = match ask.unsaved {
+        true => Message { statements: Vec::new(), question: ask.question.trim().to_owned() },
+        false => statements::read(&ask.question),
+    };
+    let thread = Thread::of(&question, &journal.history, &catalog);
+    let spoken = if question.is_empty() { ask.question.clone() } else { thread.spoken() };
+    let mut turn = Turn {
+        querent,
+        view,
+        ask,
+        journal: &journal,
+        thread,
+        language: Language::of(&spoken),
+        calls: Calls::new(view, querent.models(), &journal),
+        investigation: Investigation::default(),
+        reflection: Reflection::default(),
+        timings,
+    };
+
+    let remembered = turn.remember(&statements).await?;
+    let mut answer = match question.is_empty() {
+        true => turn.acknowledge(&remembered),
+        false => turn.answer(&catalog).await?,
+    };
+    answer.remembered = remembered;
+    let reflection = turn.complete(&mut answer);
+    answer.timings_ms.total = started.elapsed();
+    journal.close(&mut answer, reflection.job()).await?;
+    answer.timings_ms.total = started.elapsed();
+    Ok(answer)
+}
+
+impl Turn<'_> {
+    fn is_embedded(&self) -> bool {
+        !self.view.settings.model.choice.is_hosted()
+    }
+
+    async fn answer(&mut self, catalog: &Arc<Catalog>) -> Result<Answer, Error> {
+        // A draft stands for the model's reply, so its question is one for a model.
+        let is_open = self.ask.draft.is_none();
+        let knowledge = self.view.knowledge().await?;
+        let alone = knowledge.verified(&self.thread.question);
+        let alone =
+            alone.filter(|_| !self.thread.is_follow_up() || self.thread.bond < Bond::Changes);
+        let example = knowledge.verified(&self.thread.standalone()).or(alone).filter(|_| is_open);
+        if is_open
+            && example.is_none()
+            && let Some(answer) = self.screen_early(catalog).await?
+        {
+            return Ok(answer);
+        }
+
+        let budget = Budget::of(self.view.settings);
+        let recalling =
+            recall::recall(self.querent, self.view, catalog, &self.thread, self.ask, budget);
+        let recalled = timed(&mut self.timings.retrieval, recalling).await?;
+        let subject = recalled.subject(self.view, &self.thread, self.ask.hint.as_deref());
+        let mut drafts = Drafts::new(recalled, subject);
+        if let Some(example) = example {
+            drafts.tried.extend(self.try_verified(example, &drafts.subject).await?);
+            if !drafts.tried.is_empty() {
+                return self.conclude(drafts, Some(example)).await;
+            }
+        } else if is_open && let Some(answer) = self.screen(&drafts.recalled).await? {
+            return Ok(answer);
+        }
+        match self.draft_and_repair(&mut drafts).await {
+            Err(error @ (Error::TurnTokens { .. } | Error::ConversationTokens { .. })) => {
+                let attempts = drafts.tried.iter().map(|it| it.record()).collect();
+                Ok(Answer { status: Status::Refused, attempts, ..Answer::failed(error) })
+            }
+            Err(error) => Err(error),
+            Ok(()) => self.conclude(drafts, None).await,
+        }
+    }
+
+    /// Fills in what every answer has, however it came about.
+    fn complete(self, answer: &mut Answer) -> Reflection {
+        let Self { thread, calls, investigation, .. } = self;
+        answer.model = calls.model.map(|it| it.info().name.clone());
+        (answer.usage, answer.timings_ms) =
+            (calls.usage, Timings { model: calls.time, ..self.timings });
+        (answer.tool_uses, answer.proposals) = (investigation.uses, investigation.proposals);
+        answer.follow_up = thread.is_follow_up() && !thread.question.is_empty();
+        answer.assumptions.extend(self.view.database.doubts());
+        answer.exchange = Exchange {
+            standalone: thread.standalone(),
+            is_follow_up: answer.follow_up,
+            choices: answer.choices.clone(),
+            question: thread.question,
+            ..std::mem::take(&mut answer.exchange)
+        };
+        let question = answer.exchange.standalone.clone();
+        Reflection { answer_id: answer.id.clone(), question, ..self.reflection }
+    }
+}
