@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import defog
 from common import Setup, parser
-from postgres_server import running
 
 MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 WIDE_STEP = 97
@@ -89,35 +89,13 @@ def wide(runs: Runs) -> None:
     print(f"  right: {score(large)} against {score(small)}", flush=True)
 
 
-def knowledge_of(metadata: Any) -> Any:
-    tables = {
-        table: {
-            "columns": {
-                column["column_name"]: {"description": column["column_description"]}
-                for column in columns
-                if column["column_description"].strip()
-            }
-        }
-        for table, columns in metadata["table_metadata"].items()
-    }
-    lines = (line.strip().removeprefix("- ") for line in metadata.get("glossary", "").splitlines())
-    return {"tables": tables, "rules": [line for line in lines if line]}
-
-
 def descriptions(runs: Runs) -> None:
     cases = runs.bench.load("data/defog/questions.json")[::3]
-    with running() as server:
-        for dump in sorted((runs.bench.shared / "data/defog/databases").glob("*.sql")):
-            server.create(dump.stem, dump.read_text(encoding="utf-8"))
-            knowledge = knowledge_of(runs.bench.load(f"data/defog/databases/{dump.stem}.json"))
-            file = runs.folder / "knowledge" / dump.stem / "knowledge.yaml"
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(json.dumps(knowledge, indent=1), encoding="utf-8")
-        source = ["--db", server.url("{db_id}")]
-        bare = runs.evaluate("bare", cases, *source)
+    knowledge = defog.write_knowledge(runs.bench, runs.folder / "knowledge")
+    with defog.served(runs.bench) as url:
+        bare = runs.evaluate("bare", cases, "--db", url)
         print(f"defog without descriptions and glossaries: {score(bare)}", flush=True)
-        folder = runs.folder / "knowledge/{db_id}"
-        described = runs.evaluate("described", cases, *source, "--knowledge", folder)
+        described = runs.evaluate("described", cases, "--db", url, "--knowledge", knowledge)
         print(f"defog with them: {score(described)}", flush=True)
 
 

@@ -1,6 +1,6 @@
 """How often Querent declines a question or asks back, where it should and where it should not.
 
-That is decided before any draft, so each case brings one and no chat model is needed.
+That is decided before the chat model is called, so a ceiling of one token keeps it out of the run.
 """
 
 import json
@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import defog
 from common import Setup, parser
-from postgres_server import running
 
 # Model-labelled, and written before the rules were tuned. Do not tune on it.
 HELD_OUT = Path(__file__).with_name("declining.json")
@@ -23,18 +23,15 @@ class Runner:
     bench: Setup
     with_model: bool
 
-    def outcomes(self, cases: list[Case], source: str, knowledge: Any = None) -> list[Case]:
+    def outcomes(self, cases: list[Case], source: str, knowledge: Path | None = None) -> list[Case]:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             options: list[str | Path] = ["--db", source, "--home", folder / "home"]
             if not self.with_model:
                 cases = [{**case, "query": None, "alternatives": []} for case in cases]
-                cases = [{**case, "draft": "SELECT 1"} for case in cases]
-                options += ["--repairs", "0"]
+                options += ["--turn-tokens", "1"]
             if knowledge is not None:
-                (folder / "knowledge").mkdir()
-                (folder / "knowledge/all.yaml").write_text(json.dumps(knowledge), encoding="utf-8")
-                options += ["--knowledge", folder / "knowledge"]
+                options += ["--knowledge", knowledge]
             questions, report = folder / "questions.json", folder / "report.json"
             questions.write_text(json.dumps(cases), encoding="utf-8")
             self.bench.call("eval", questions, "--report", report, *options)
@@ -53,35 +50,13 @@ def show(name: str, outcomes: list[Case], *, answerable: bool) -> None:
         print(f"    {outcome['question']}")
 
 
-def descriptions(metadata: Any) -> Any:
-    """A defog database's column descriptions, as a knowledge file."""
-    tables = {
-        table: {
-            "columns": {
-                column["column_name"]: {"description": column["column_description"]}
-                for column in columns
-                if column.get("column_description")
-            }
-        }
-        for table, columns in metadata["table_metadata"].items()
-    }
-    return {"tables": tables}
-
-
 def score_defog(runner: Runner) -> None:
-    bench = runner.bench
-    with running() as server:
-        for dump in sorted((bench.shared / "data/defog/databases").glob("*.sql")):
-            server.create(dump.stem, dump.read_text(encoding="utf-8"))
+    with defog.served(runner.bench) as url, tempfile.TemporaryDirectory() as folder:
+        knowledge = defog.write_knowledge(runner.bench, Path(folder))
         for name, answerable in [("unanswerable.json", False), ("questions.json", True)]:
-            cases = bench.load(f"data/defog/{name}")
-            bare = runner.outcomes(cases, server.url("{db_id}"))
-            show(f"defog/{name}", bare, answerable=answerable)
-            described = []
-            for database in sorted({case["db_id"] for case in cases}):
-                own = [case for case in cases if case["db_id"] == database]
-                knowledge = descriptions(bench.load(f"data/defog/databases/{database}.json"))
-                described += runner.outcomes(own, server.url(database), knowledge)
+            cases = runner.bench.load(f"data/defog/{name}")
+            show(f"defog/{name}", runner.outcomes(cases, url), answerable=answerable)
+            described = runner.outcomes(cases, url, knowledge)
             show(f"defog/{name}, with descriptions", described, answerable=answerable)
 
 
@@ -110,7 +85,7 @@ PARTS = {"defog": score_defog, "analysts": score_analysts, "spider": score_spide
 
 if __name__ == "__main__":
     command_line = parser(__doc__)
-    command_line.add_argument("--with-model", action="store_true", help="leave the drafts out")
+    command_line.add_argument("--with-model", action="store_true", help="let the model answer too")
     command_line.add_argument("--only", choices=PARTS, help="run one part")
     arguments = command_line.parse_args()
     for part, score in PARTS.items():

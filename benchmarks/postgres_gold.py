@@ -4,18 +4,15 @@ import json
 import tempfile
 from pathlib import Path
 
+import defog
 from common import setup
-from postgres_server import running
 
 if __name__ == "__main__":
     bench = setup(__doc__)
     cases = [{**case, "draft": case["query"]} for case in bench.load("data/defog/questions.json")]
-    with running() as server, tempfile.TemporaryDirectory() as folder:
-        for dump in sorted((bench.shared / "data/defog/databases").glob("*.sql")):
-            server.create(dump.stem, dump.read_text(encoding="utf-8"))
+    with defog.served(bench) as source, tempfile.TemporaryDirectory() as folder:
         questions = Path(folder, "questions.json")
         questions.write_text(json.dumps(cases), encoding="utf-8")
-        source = server.url("{db_id}")
         report = bench.call("eval", questions, "--db", source, "--repairs", "0", "--cache", folder)
 
     drafts = report["summary"]["drafts"]

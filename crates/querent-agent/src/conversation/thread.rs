@@ -22,6 +22,8 @@ pub struct Exchange {
     pub(crate) sql: Option<String>,
     /// What Querent asked back.
     pub(crate) asked_back: Option<String>,
+    /// By the program, which may be wrong.
+    pub(crate) was_declined: bool,
     pub(crate) choices: Vec<String>,
     /// Whether each choice is a whole question, rather than a reply to `asked_back`.
     pub(crate) choices_stand_alone: bool,
@@ -34,7 +36,7 @@ pub(crate) struct Thread {
     /// Oldest first, each with its query. Empty when the question starts clean.
     pub earlier: Vec<Exchange>,
     pub bond: Bond,
-    /// The person has just been asked back, and must not be asked again by program.
+    /// The person has replied to a doubt, or insists, so the program must not raise one again.
     pub is_clarified: bool,
 }
 
@@ -91,6 +93,9 @@ impl Exchange {
         match choice {
             Some(choice) if self.choices_stand_alone => Some(choice.clone()),
             Some(choice) => Some(joined(choice)),
+            None if self.was_declined && message.eq_ignore_ascii_case(&self.question) => {
+                Some(message.to_owned())
+            }
             None if self.asked_back.is_none() || follow_up::is_whole(message, catalog) => None,
             None => Some(joined(message.trim())),
         }

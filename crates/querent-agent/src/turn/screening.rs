@@ -51,11 +51,12 @@ impl Turn<'_> {
         let question = Question::read(text, self.view.now(), &nothing);
         let Some(found) = triage::about_schema(&question, catalog) else { return Ok(None) };
         let column = |(at, name): (usize, &str)| {
-            let is_count = found.rows.iter().any(|row| matches!(row[at], Value::Integer(_)));
-            ResultColumn {
-                name: name.to_owned(),
-                kind: if is_count { Kind::Integer } else { Kind::Text },
-            }
+            let kind = found.rows.iter().find_map(|row| match row[at] {
+                Value::Integer(_) => Some(Kind::Integer),
+                Value::Boolean(_) => Some(Kind::Boolean),
+                _ => None,
+            });
+            ResultColumn { name: name.to_owned(), kind: kind.unwrap_or(Kind::Text) }
         };
         let columns = found.columns.iter().copied().enumerate().map(column).collect();
         let mut result = Rows { columns, rows: found.rows, truncated: false };
@@ -96,6 +97,7 @@ impl Turn<'_> {
                 triage::unanswerable(&question, &nearby, &context, embedder, view.cancel).await?
             {
                 (answer.status, answer.exchange.choices_stand_alone) = (Status::Unanswerable, true);
+                answer.exchange.was_declined = true;
                 answer.message = Some(self.language.cannot_answer(&found.missing));
                 return Ok(Some(Answer {
                     choices: triage::rewordings(&question, &nearby),

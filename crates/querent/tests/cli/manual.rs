@@ -1,10 +1,15 @@
 use crate::Home;
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference.md");
-const COMMANDS: [&str; 14] = [
-    "ask", "sql", "check", "eval", "source add", "source list", "source show", "source edit",
-    "source refresh", "source remove", "store rotate-key", "model list", "model pull", "doctor",
-];
+
+/// Each command that has none below it.
+fn commands_under(parent: &str, help: &impl Fn(&str) -> String) -> Vec<String> {
+    let text = help(parent);
+    let Some((_, list)) = text.split_once("Commands:\n") else { return vec![parent.to_owned()] };
+    let lines = list.lines().take_while(|it| !it.is_empty()).filter(|it| !it.starts_with("   "));
+    let names = lines.filter_map(|it| it.split_whitespace().next()).filter(|it| *it != "help");
+    names.flat_map(|it| commands_under(format!("{parent} {it}").trim(), help)).collect()
+}
 
 #[test]
 fn the_reference_matches_the_help() {
@@ -16,8 +21,8 @@ fn the_reference_matches_the_help() {
         "# Command reference\n\nGenerated from `--help` by `make reference`.\n\n```text\n{}```\n",
         help("")
     );
-    for command in COMMANDS {
-        let help = help(command);
+    for command in commands_under("", &help) {
+        let help = help(&command);
         let own = help.split("\nDatabase:\n").next().unwrap();
         reference += &format!("\n## querent {command}\n\n```text\n{own}```\n");
     }
