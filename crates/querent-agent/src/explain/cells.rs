@@ -35,7 +35,7 @@ pub(super) fn in_words(cell: &Value, is_quantity: bool, language: Language) -> S
         (Value::Integer(number), Some(_)) => language.number(&number.to_string()),
         (Value::Decimal(digits), Some(_)) if is_short(digits) => language.number(digits),
         (_, Some(number)) => quantity(number, language),
-        (_, None) => as_stored(cell),
+        (_, None) => as_stored(cell).trim().to_owned(),
     }
 }
 
@@ -58,16 +58,20 @@ fn is_short(digits: &str) -> bool {
         && digits.split_once('.').is_none_or(|it| it.1.len() <= MOST_DECIMALS)
 }
 
-/// `SUM(i.total)` as "sum of total", for a column of which the query says no more.
+/// `SUM(i.total)` as "sum of total". A longer expression stays SQL.
 pub(super) fn heading(column: &str) -> String {
+    let is_name =
+        |text: &str| !text.contains(['(', ')', '+', '-', '*', '/', '|', ',', '<', '>', '=']);
     let bare = |name: &str| words::spoken(name.rsplit('.').next().unwrap_or(name));
-    let text = match column
-        .split_once('(')
-        .map(|(function, rest)| (words::spoken(function), bare(rest)))
-    {
-        Some((function, argument)) if argument.is_empty() || function == "count" => function,
-        Some((function, argument)) => format!("{function} of {argument}"),
-        None => bare(column),
+    let call =
+        column.strip_suffix(')').and_then(|it| it.split_once('(')).filter(|it| is_name(it.0));
+    let text = match call {
+        Some((function, "*")) => words::spoken(function),
+        Some((function, argument)) if is_name(argument) && !function.ends_with(' ') => {
+            format!("{} of {}", words::spoken(function), bare(argument))
+        }
+        _ if is_name(column) && !bare(column).is_empty() => bare(column),
+        _ => return format!("`{}`", one_line(&words::shortened(column, CELL_CHARACTERS))),
     };
-    words::shortened(text.trim(), CELL_CHARACTERS)
+    words::shortened(&text, CELL_CHARACTERS)
 }

@@ -10,7 +10,7 @@ use querent_sql::{Value, words};
 const COMMONEST: usize = 3;
 /// Names of numbers that stand for something, and do not measure it.
 const CODES: &str =
-    "year yr month day quarter week weekday hour zip zipcode postcode code phone rank";
+    "year yr month day quarter week weekday hour zip zipcode postcode code phone rank number no";
 
 /// A column whose every value is a finite number.
 pub(super) struct Numbers {

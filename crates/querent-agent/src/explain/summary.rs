@@ -94,7 +94,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn with_heading(&self, row: usize, column: usize) -> String {
-        let heading = self.heading(column);
+        // Beside its value, a column needs no table's name.
+        let heading = match self.outline.columns[column].term {
+            Term::Name(_) => cells::heading(&self.rows.columns[column].name),
+            _ => self.heading(column),
+        };
         match self.rows.rows[row][column] {
             Value::Null => format!("{heading} ({})", self.cell(row, column)),
             _ => {
@@ -140,7 +144,11 @@ impl<'a> Table<'a> {
         if is_list && count <= MOST_LISTED {
             let all: Vec<usize> = (0..width).collect();
             let item = |row| if width == 1 { self.cell(row, 0) } else { self.label(row, &all) };
-            let values = language.listed(&(0..count).map(item).collect::<Vec<_>>(), "and");
+            let items: Vec<String> = (0..count).map(item).collect();
+            let values = match items.iter().any(|it| it.contains(',')) {
+                true => items.join("; "),
+                false => language.listed(&items, "and"),
+            };
             return vec![language.say_counted("list", count as u64, &[("values", &values)])];
         }
         let first = || vec![language.say("first_row", &[("cells", &self.described(0))])];

@@ -2,6 +2,7 @@ mod checks;
 mod drafts;
 mod embeddings;
 mod engines;
+mod explain;
 mod jobs;
 mod knowledge;
 mod messages;

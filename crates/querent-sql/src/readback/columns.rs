@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A value without what only changes how it is shown: ROUND, and zero in place of NULL.
-    fn undressed(&self, expr: &'a Expr) -> &'a Expr {
+    pub(super) fn undressed(&self, expr: &'a Expr) -> &'a Expr {
         let expr = unnested(expr);
         if let Expr::Cast { expr: inner, data_type, .. } = expr
             && ["REAL", "FLOAT", "DOUBLE", "NUMERIC", "DECIMAL"]

@@ -35,18 +35,31 @@ impl<'a> Reader<'a> {
         self.binding.field(one).origin.zip(self.binding.field(other).origin)
     }
 
+    /// Both are ids, and not known to be the ids of different things.
     pub(super) fn are_keys(&self, one: ColumnRef, other: ColumnRef) -> bool {
-        self.origins(one, other).is_some_and(|(one, other)| {
-            self.catalog.is_identifier(one) && self.catalog.is_identifier(other)
-        })
+        let catalog = self.catalog;
+        let home = |id: ColumnId| {
+            let is_own_key = catalog.tables[id.table].primary_key == [id.column];
+            catalog.parents_of(id).next().or(is_own_key.then_some(id))
+        };
+        let may_agree = |(one, other): (ColumnId, ColumnId)| {
+            catalog.is_identifier(one)
+                && catalog.is_identifier(other)
+                && home(one).zip(home(other)).is_none_or(|it| it.0 == it.1)
+        };
+        self.refers_to(one, other)
+            || self.refers_to(other, one)
+            || self.origins(one, other).is_some_and(may_agree)
     }
 
-    /// Whether either column refers to the other.
+    pub(super) fn refers_to(&self, child: ColumnRef, parent: ColumnRef) -> bool {
+        self.origins(child, parent)
+            .is_some_and(|(child, parent)| self.catalog.parents_of(child).any(|it| it == parent))
+    }
+
+    /// Whether either column, by itself, refers to the other.
     pub(super) fn are_related(&self, one: ColumnRef, other: ColumnRef) -> bool {
-        self.origins(one, other).is_some_and(|(one, other)| {
-            self.catalog.parents_of(one).any(|it| it == other)
-                || self.catalog.parents_of(other).any(|it| it == one)
-        })
+        (self.refers_to(one, other) || self.refers_to(other, one)) && !self.is_composite(one, other)
     }
 
     fn is_composite(&self, one: ColumnRef, other: ColumnRef) -> bool {
@@ -93,8 +106,7 @@ impl<'a> Reader<'a> {
         let ends = scope.links.iter().flat_map(|it| [(it.left, it.right), (it.right, it.left)]);
         ends.filter(|it| it.0.relation == at).find_map(|(own, other)| {
             let (parent, child) = self.origins(own, other)?;
-            let is_parent = self.catalog.parents_of(child).any(|it| it == parent);
-            (is_parent && self.has_several_ways(child, parent)).then(|| {
+            (self.refers_to(other, own) && self.has_several_ways(child, parent)).then(|| {
                 let name = words::spoken(&self.catalog.column(child).name);
                 name.strip_suffix(" id").unwrap_or(&name).to_owned()
             })

@@ -35,7 +35,7 @@ impl<'a> Reader<'a> {
             let (skipped, rows) = syntax::row_window(query)?;
             let order = match (&query.order_by, &*query.body) {
                 (None, _) => None,
-                (_, SetExpr::Select(_)) => Some(self.order(syntax::sort_keys(query).first()?)?),
+                (_, SetExpr::Select(_)) => Some(self.order(syntax::sort_keys(query))?),
                 _ => Some(self.order_of_branches(query)?),
             };
             Some(Condition::Keeps { rows, skipped, order, within: None, with_ties: false })
@@ -46,13 +46,15 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn order(&self, key: &'a OrderByExpr) -> Option<(End, Term)> {
+    /// By the first key. One that has no words may only be placing NULLs before the real one.
+    fn order(&self, keys: &'a [OrderByExpr]) -> Option<(End, Term)> {
+        let key = keys.first()?;
         let term = match self.binding.output_named_by(unnested(&key.expr)) {
             Some(output) => self.heading(output),
-            None => self.term(&key.expr),
+            None => self.term(self.undressed(&key.expr)),
         };
         let is_number = !self.is_time(&key.expr) && is_a_quantity(self.binding.kind(&key.expr));
-        Some((end(key, is_number)?, term))
+        Some((end(key, is_number)?, term)).filter(|it| keys.len() == 1 || !it.1.has_sql())
     }
 
     /// The binder leaves the ORDER BY of a set operation alone.
@@ -87,7 +89,7 @@ impl<'a> Reader<'a> {
             _ => return None,
         };
         let Some(WindowType::WindowSpec(window)) = &call.function.over else { return None };
-        let order = Some(self.order(window.order_by.first()?)?);
+        let order = Some(self.order(&window.order_by)?);
         let groups: Vec<Term> = window.partition_by.iter().map(|it| self.term(it)).collect();
         let within = (!groups.is_empty()).then(|| Term::row(groups));
         window.window_name.is_none().then_some(Condition::Keeps {

@@ -117,10 +117,17 @@ impl<'a> Reader<'a> {
         Grain::of(&self.binding, scope).given([], &[relation]).free_relations().is_empty()
     }
 
-    /// The relation that has one row for each row that a scope reads.
+    /// The relation that has one row for each row that a scope reads. Where a parent happens to have
+    /// one child today, it is still the children that are counted.
     pub(super) fn counted_relation(&self, scope: &Scope<'a>) -> Option<usize> {
+        let is_parent = |at: &usize| {
+            let mut ends =
+                scope.links.iter().flat_map(|it| [(it.left, it.right), (it.right, it.left)]);
+            ends.any(|(own, other)| own.relation == *at && self.refers_to(other, own))
+        };
         (0..scope.relations.len())
-            .find(|at| !scope.relations[*at].optional && self.never_repeats(scope, *at))
+            .filter(|at| !scope.relations[*at].optional && self.never_repeats(scope, *at))
+            .min_by_key(is_parent)
     }
 
     fn row_noun(&self, scope: &Scope<'a>) -> Option<String> {

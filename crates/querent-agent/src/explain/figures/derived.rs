@@ -1,16 +1,20 @@
 //! The figures that one sentence can have worked out from the rows that it is about.
 
+use std::ops::RangeInclusive;
+
 use super::facts::{Facts, Measure};
 use super::notation::{Figure, Unit};
 
 const MOST_MEASURES: usize = 6;
 /// "The top ten" is a choice of words. "The top 37" is a figure.
 const LONGEST_RANKING: f64 = 10.0;
+/// Two columns whose ratio is in this range may measure the same thing.
+const ALIKE: RangeInclusive<f64> = 0.05..=20.0;
 
 #[derive(Default)]
 pub(super) struct Derived {
     counts: Vec<usize>,
-    /// Sums and differences.
+    /// Sums, and differences. Those are below zero, as they may be written with either sign.
     amounts: Vec<f64>,
     /// Shares and changes, as fractions.
     fractions: Vec<f64>,
@@ -94,6 +98,11 @@ impl Derived {
                     else {
                         continue;
                     };
+                    // Revenue may be divided by orders, but orders are not taken from it.
+                    if !ALIKE.contains(&(one / other).abs()) {
+                        derived.ratios.extend([one / other, other / one]);
+                        continue;
+                    }
                     derived.compare(measure, one, other);
                     if count == 1 {
                         derived.add_amount(measure, one + other);
@@ -112,7 +121,7 @@ impl Derived {
     }
 
     fn compare(&mut self, measure: &Measure, one: f64, other: f64) {
-        self.add_amount(measure, one - other);
+        self.add_amount(measure, -(one - other).abs());
         self.ratios.extend([one / other, other / one]);
         self.fractions.extend([(one - other) / other, (one - other) / one]);
     }
@@ -122,7 +131,11 @@ impl Derived {
             let is_in =
                 |numbers: &[f64], factor: f64| numbers.iter().any(|it| amount.rounds(it * factor));
             let is_plain = || {
-                self.counts.iter().any(|it| amount.equals(*it as f64)) || is_in(&self.amounts, 1.0)
+                self.counts.iter().any(|it| amount.equals(*it as f64))
+                    || self
+                        .amounts
+                        .iter()
+                        .any(|it| amount.rounds(*it) && (!figure.is_negative || *it <= 0.0))
             };
             match figure.unit {
                 Unit::Ordinal => false,
@@ -131,13 +144,12 @@ impl Derived {
                         || is_in(&self.ratios, 100.0)
                         || is_in(&self.points, 1.0)
                 }
-                Unit::Times => is_plain() || is_in(&self.ratios, 1.0),
-                // Without decimals, a bare number is a count or an amount, and no ratio.
+                Unit::Times => is_in(&self.ratios, 1.0) || is_in(&self.amounts, 1.0),
+                // A small whole number is a count, and no ratio.
                 Unit::None => {
                     is_plain()
-                        || (amount.step < 1.0
-                            && (is_in(&self.ratios, 1.0)
-                                || (amount.value < 1.0 && is_in(&self.fractions, 1.0))))
+                        || ((amount.step < 1.0 || amount.is_precise()) && is_in(&self.ratios, 1.0))
+                        || (amount.value < 1.0 && is_in(&self.fractions, 1.0))
                 }
             }
         })

@@ -4,7 +4,7 @@ use querent_sources::Rows;
 use querent_sql::{Value, words};
 
 use super::notation::{Figure, Unit};
-use super::rounding::Amount;
+use super::rounding::{Amount, Hedge};
 use crate::explain::Reading;
 use crate::explain::digest::{FIRST_ROWS, LAST_ROWS};
 use crate::explain::statistics::{self, Numbers, Tally, names_a_code};
@@ -112,7 +112,8 @@ impl<'a> Facts<'a> {
             let all = [count].into_iter().chain(self.written.map(|it| it as f64));
             self.counts.iter().any(|it| amount.equals(*it as f64))
                 || all.into_iter().any(|it| {
-                    amount.equals(it) || ((amount.is_hedged || it > 999.0) && amount.rounds(it))
+                    amount.equals(it)
+                        || ((amount.hedge != Hedge::None || it > 999.0) && amount.rounds(it))
                 })
         };
         figure.amounts.iter().any(|amount| match figure.unit {
@@ -137,7 +138,7 @@ impl<'a> Facts<'a> {
                 let is_shown = row < FIRST_ROWS || row + LAST_ROWS >= count;
                 [measure.numbers.highest().1, measure.numbers.lowest().1].contains(&row)
                     || meant.iter().any(|it| it.binary_search(&row).is_ok())
-                    || (is_shown && meant.is_empty())
+                    || (is_shown && (meant.is_empty() || count <= FIRST_ROWS + LAST_ROWS))
             };
             statistics::cells(self.rows, column).map(Value::number).enumerate().any(
                 |(row, number)| {
@@ -145,13 +146,13 @@ impl<'a> Facts<'a> {
                         return false;
                     };
                     match measure {
-                        // Where one cell is text, as SQLite allows, the others are still numbers.
+                        // A column of ids, or one in which SQLite mixes numbers and text.
+                        None if figure.unit == Unit::Percent => false,
+                        None if number.fract() == 0.0 && number.abs() < 1e15 => {
+                            amount.equals(number)
+                        }
                         None => {
-                            figure.unit != Unit::Percent
-                                && (amount.equals(number)
-                                    || (amount.is_precise() && number.fract() != 0.0
-                                        || number.abs() > 1e15)
-                                        && amount.rounds(number))
+                            amount.equals(number) || (amount.is_precise() && amount.rounds(number))
                         }
                         Some(measure) => measure.forms(number, figure.unit).any(|it| {
                             amount.equals(it)
@@ -165,8 +166,8 @@ impl<'a> Facts<'a> {
     }
 
     fn is_aggregate(&self, figure: &Figure, amount: Amount) -> bool {
-        let whole = self.measures.iter().filter(|_| !self.rows.truncated);
-        whole.into_iter().any(|measure| {
+        let mut whole = self.measures.iter().filter(|_| !self.rows.truncated);
+        whole.any(|measure| {
             let numbers = [measure.numbers.sum(), measure.numbers.mean()];
             let signed = numbers.into_iter().filter(|it| !figure.is_negative || *it <= 0.0);
             signed.flat_map(|it| measure.forms(it, figure.unit)).any(|it| amount.rounds(it))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::rounding::Amount;
+use super::rounding::{Amount, Hedge};
 use crate::Language;
 
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -222,8 +222,14 @@ impl Notation {
                 })
             })
         };
-        let is_hedged = follows("hedges") || lead.ends_with(['~', '≈', '<', '>']);
-        amounts.iter_mut().for_each(|it| it.is_hedged = is_hedged);
+        let hedge = if follows("beyond") || lead.ends_with(['<', '>']) {
+            Hedge::Beyond
+        } else if follows("roughly") || lead.ends_with(['~', '≈']) {
+            Hedge::Roughly
+        } else {
+            Hedge::None
+        };
+        amounts.iter_mut().for_each(|it| it.hedge = hedge);
         let signed = before.trim_end_matches(['$', '€', '£', '¥']).strip_suffix(['-', '−']);
         Figure {
             place: place.start..end,

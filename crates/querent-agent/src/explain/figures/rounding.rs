@@ -13,7 +13,16 @@ pub(super) struct Amount {
     /// What its last digit is worth, and its last digit that is not a zero of an integer.
     pub step: f64,
     pub coarse_step: f64,
-    pub is_hedged: bool,
+    pub hedge: Hedge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Hedge {
+    None,
+    /// "About 500" is the nearest hundred.
+    Roughly,
+    /// "Over 500" and "nearly 600" may each be 560.
+    Beyond,
 }
 
 impl Amount {
@@ -26,7 +35,7 @@ impl Amount {
             value,
             step,
             coarse_step: step * 10_f64.powi(i32::try_from(zeros).ok()?),
-            is_hedged: false,
+            hedge: Hedge::None,
         })
     }
 
@@ -44,9 +53,10 @@ impl Amount {
     }
 
     pub fn rounds(self, number: f64) -> bool {
-        let loose = match self.is_hedged {
-            true => self.coarse_step.min(HEDGED_SLACK * self.value),
-            false => (self.coarse_step / 2.0).min(PLAIN_SLACK * self.value),
+        let loose = match self.hedge {
+            Hedge::Beyond => self.coarse_step.min(HEDGED_SLACK * self.value),
+            Hedge::Roughly => (self.coarse_step / 2.0).min(HEDGED_SLACK * self.value),
+            Hedge::None => (self.coarse_step / 2.0).min(PLAIN_SLACK * self.value),
         };
         let slack = loose.max((self.step / 2.0).min(ROUNDING_SLACK * self.value));
         (self.value - number.abs()).abs() <= slack + 1e-12 * self.value

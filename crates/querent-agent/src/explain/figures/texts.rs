@@ -204,7 +204,9 @@ fn sources(reading: &Reading<'_>, notes: &[Note]) -> Vec<String> {
     sources.extend(days.map(|it| it.to_string()));
     if let Some(rows) = reading.rows {
         let table = Table::new(reading, rows);
-        sources.extend((0..rows.columns.len()).map(|it| table.heading(it)));
+        for (at, column) in rows.columns.iter().enumerate() {
+            sources.extend([table.heading(at), cells::heading(&column.name)]);
+        }
     }
     sources
 }
