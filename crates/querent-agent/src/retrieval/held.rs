@@ -83,6 +83,13 @@ impl Held {
         Ok(())
     }
 
+    /// After a write of its own, spares the next search from reading all again, unless others wrote too.
+    pub fn wrote(&mut self, version: i64) {
+        if version == self.read.map_or(0, |(known, _)| known) + 1 {
+            self.read = Some((version, Instant::now()));
+        }
+    }
+
     /// Forgets the stored vectors that no text needs, once they are many, and returns their keys.
     ///
     /// Some may belong to runs with other knowledge files, so as many as are in use may stay.

@@ -149,6 +149,7 @@ impl<'a> Supply<'a> {
                 )));
             }
             held.stored.extend(new.iter().map(|it| it.0));
+            held.wrote(store.vector_version(record).await?);
             held.has_job = false;
 
             // A run that sees only some of the tables cannot tell which others are gone.

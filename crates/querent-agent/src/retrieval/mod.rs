@@ -28,6 +28,7 @@ use tokio::sync::Mutex;
 
 pub use search::{FoundNote, FoundTable, FoundValue, Search, SearchReport, SearchTimings};
 
+use crate::sources::Registration;
 use crate::view::View;
 use crate::{Caller, Embeddings, Error, Event, Note, NoteKind};
 use held::Held;
@@ -161,6 +162,14 @@ pub(crate) async fn find(
         found.values = ranking.values(&found.tables);
     }
     Ok(found)
+}
+
+impl Registration {
+    /// Drops what the index holds of these notes: their vectors, or the texts that wait for one.
+    pub async fn unindex(&self, notes: &[Note]) -> Result<(), Error> {
+        let keys: Vec<String> = NoteIndex::of(notes).keys().map(|it| it.stored()).collect();
+        Ok(self.store.drop_vectors(&self.record, &keys).await?)
+    }
 }
 
 impl Kept {

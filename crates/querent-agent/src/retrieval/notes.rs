@@ -62,6 +62,11 @@ impl NoteIndex {
         Self { notes: notes.to_vec(), texts, wordings, words: Bm25::of(&documents), unrelated }
     }
 
+    /// Those of the notes' own texts.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.wordings.iter().map(|it| it.key)
+    }
+
     pub fn find(&self, text: &str, terms: &[Term], meaning: Option<&Meaning>) -> Vec<NoteHit> {
         let (by_words, overlaps) = self.match_words(terms);
         let similarity = |key: &Key| meaning?.similarity(key);

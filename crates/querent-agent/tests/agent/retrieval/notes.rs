@@ -84,3 +84,15 @@ async fn a_new_note_is_embedded_on_the_spot_while_the_tables_still_wait() {
     assert!(notes(&report).contains(&"Each salary is monthly."), "{report:?}");
     assert_eq!(model.embedded(), ["Each salary is monthly."]);
 }
+
+#[tokio::test]
+async fn a_note_can_be_taken_out_of_the_index() {
+    let (folder, model) = (known(), Ideas::named("one"));
+    let run = folder.run(Some(&model)).await;
+    let note = run.find("fiscal year").await.knowledge.remove(0).note;
+    let scope = run.querent.sources().scope(&run.caller, &run.database).await.unwrap().unwrap();
+    scope.unindex(std::slice::from_ref(&note)).await.unwrap();
+    model.embedded();
+    folder.run(Some(&model)).await.find("x").await;
+    assert_eq!(model.embedded(), [note.text]);
+}
