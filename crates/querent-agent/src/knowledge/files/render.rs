@@ -153,13 +153,13 @@ fn suits_a_block(text: &str) -> bool {
 /// In quotes wherever any reader of YAML might take it for something else.
 fn scalar(text: &str, is_in_flow: bool) -> String {
     const NOT_TEXT: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
-    let is_plain = text.starts_with(char::is_alphabetic)
-        && !text.ends_with([':', ' '])
-        && !text.contains(needs_escape)
-        && ![": ", " #"].iter().any(|it| text.contains(it))
-        && !(is_in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
-        && !NOT_TEXT.contains(&text.to_lowercase().as_str());
-    if is_plain {
+    let needs_quotes = !text.starts_with(char::is_alphabetic)
+        || text.ends_with([':', ' '])
+        || text.contains(needs_escape)
+        || [": ", " #"].iter().any(|it| text.contains(it))
+        || (is_in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
+        || NOT_TEXT.contains(&text.to_lowercase().as_str());
+    if !needs_quotes {
         return text.to_owned();
     }
     let escaped = text.chars().map(|character| match character {

@@ -30,8 +30,8 @@ impl Splicer {
 
     /// To the innermost node with this span.
     pub fn path_to(&self, span: &Range<usize>) -> Option<Vec<usize>> {
-        fn among<'a>(
-            nodes: &mut dyn Iterator<Item = &'a Node>,
+        fn among(
+            nodes: &mut dyn Iterator<Item = &Node>,
             span: &Range<usize>,
         ) -> Option<Vec<usize>> {
             nodes.enumerate().find_map(|(at, node)| {
@@ -126,7 +126,10 @@ impl Splicer {
             return Some(key.span.start);
         }
         let mut end = parent.items().get(at)?.span.start;
-        while !parent.is_flow {
+        if parent.is_flow {
+            return Some(end);
+        }
+        loop {
             let start = self.line_start(end);
             let line = self.text[start..end].trim_start();
             if line.starts_with('-') {
@@ -134,7 +137,6 @@ impl Splicer {
             }
             end = start.checked_sub(1)?;
         }
-        Some(end)
     }
 
     /// The comments in the range move to lines of their own, above it.
