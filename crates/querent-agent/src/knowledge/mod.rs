@@ -42,7 +42,7 @@ use holdings::Holdings;
 #[derive(Default)]
 pub struct Knowledge {
     notes: Vec<Note>,
-    /// The places in `notes` of the examples that are not drafts, by id.
+    /// The places in `notes` of the examples, by id. A draft is no example yet.
     verified: HashMap<String, usize>,
     /// Descriptions, synonyms and relationships.
     of_schema: Vec<Held>,
@@ -98,7 +98,10 @@ impl Knowledge {
     fn new(entries: Vec<Held>) -> Self {
         let mut knowledge = Self::default();
         for held in entries {
-            if matches!(held.entry.content, Content::Example { .. }) && !held.entry.draft {
+            if matches!(held.entry.content, Content::Example { .. }) {
+                if held.entry.draft {
+                    continue;
+                }
                 knowledge.verified.insert(held.id.clone(), knowledge.notes.len());
             }
             if let Some(Target { table, .. }) = held.entry.target() {
