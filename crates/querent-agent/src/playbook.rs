@@ -162,16 +162,20 @@ pub(crate) async fn run_job(scope: &Registration, job: &JobRecord) -> Result<Job
 pub(crate) async fn live(view: &View<'_>) -> Result<Vec<(Note, Followed)>, Error> {
     let Some(Registration { store, record }) = view.scope().await? else { return Ok(Vec::new()) };
     let lessons = store.lessons(&view.caller.name, Some(&record)).await?;
-    let pair = |mut lesson: LessonRecord| {
-        let advice = Advice::deserialize(&lesson.body).ok()?;
-        let note = Note {
-            name: lesson.questions.pop()?,
-            synonyms: lesson.questions,
-            ..Note::new(NoteKind::Lesson, &lesson.id, lesson.text)
-        };
-        Some((note, Followed { id: lesson.id, advice }))
+    let pair = |lesson: LessonRecord| {
+        let followed =
+            Followed { id: lesson.id.clone(), advice: Advice::deserialize(&lesson.body).ok()? };
+        Some((Lesson::from(lesson).note(), followed))
     };
     Ok(lessons.into_iter().filter(|it| !it.is_retired).filter_map(pair).collect())
+}
+
+impl Lesson {
+    fn note(&self) -> Note {
+        let mut synonyms = self.questions.clone();
+        let name = synonyms.pop().unwrap_or_default();
+        Note { name, synonyms, ..Note::new(NoteKind::Lesson, &self.id, &self.text) }
+    }
 }
 
 impl From<LessonRecord> for Lesson {
@@ -213,6 +217,7 @@ impl Querent {
         let lesson = with_id(self.lessons(caller, None).await?, id, |it| &it.id);
         let lesson = lesson.ok_or_else(|| Error::UnknownMemory(id.to_owned()))?;
         self.sources().store().await?.forget_lesson(&caller.name, &lesson.id).await?;
+        self.unindex(caller, lesson.note()).await?;
         Ok(lesson)
     }
 }

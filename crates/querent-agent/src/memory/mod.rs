@@ -9,7 +9,7 @@ use querent_store::{MemoryRecord, Store};
 use serde::Serialize;
 
 use crate::view::View;
-use crate::{Caller, Database, Error, Note, NoteKind, Querent};
+use crate::{Caller, Database, Error, Note, NoteKind, Querent, Registration};
 
 const MEMORY_CHARACTERS: usize = 1000;
 /// An id may be cut to this many of its last characters, which are the random ones.
@@ -41,6 +41,16 @@ impl From<MemoryRecord> for Memory {
         let MemoryRecord { id, source_id, text, is_approved, proposed_by, created_at, .. } = record;
         let kind = if source_id.is_some() { MemoryKind::Fact } else { MemoryKind::Preference };
         Self { id, kind, text, approved: is_approved, proposed_by, created_at }
+    }
+}
+
+impl Memory {
+    fn note(&self) -> Note {
+        let kind = match self.kind {
+            MemoryKind::Preference => NoteKind::Preference,
+            MemoryKind::Fact => NoteKind::Fact,
+        };
+        Note::new(kind, &self.id, &self.text)
     }
 }
 
@@ -87,6 +97,7 @@ impl Querent {
     pub async fn forget_memory(&self, caller: &Caller, id: &str) -> Result<Memory, Error> {
         let (store, memory) = self.memory(caller, id).await?;
         store.forget_memory(&caller.name, &memory.id).await?;
+        self.unindex(caller, memory.note()).await?;
         Ok(memory)
     }
 
@@ -100,14 +111,18 @@ impl Querent {
     /// What a prompt may hold.
     pub(crate) async fn remembered(&self, view: &View<'_>) -> Result<Vec<Note>, Error> {
         let memories = self.memories(view.caller, Some(view.database)).await?;
-        let note = |memory: Memory| {
-            let kind = match memory.kind {
-                MemoryKind::Preference => NoteKind::Preference,
-                MemoryKind::Fact => NoteKind::Fact,
-            };
-            Note::new(kind, memory.id, memory.text)
-        };
-        Ok(memories.into_iter().filter(|it| it.approved).map(note).collect())
+        Ok(memories.iter().filter(|it| it.approved).map(Memory::note).collect())
+    }
+
+    /// A note's text waits in a source's index until it has a vector, and a preference in any source's.
+    pub(crate) async fn unindex(&self, caller: &Caller, note: Note) -> Result<(), Error> {
+        let (store, notes) = (self.sources().store().await?, [note]);
+        let mut records = store.sources(&caller.name).await?;
+        records.extend(store.unnamed_sources(&caller.name).await?);
+        for record in records {
+            Registration { store: store.clone(), record }.unindex(&notes).await?;
+        }
+        Ok(())
     }
 }
 

@@ -149,6 +149,13 @@ fn a_statement_is_kept_word_for_word_used_and_forgotten() {
     assert_eq!(home.run(&["memory", "forget", memories[0]["id"].as_str().unwrap()]).status, 0);
     home.ask(&model, "What is the total of all invoices?", &[]);
     assert!(!last_prompt(&model).contains("EUR"));
+    let store = rusqlite::Connection::open(home.path(".local/share/querent/store.sqlite")).unwrap();
+    let waiting = |text: &str| -> i64 {
+        store
+            .query_row("SELECT COUNT(*) FROM vectors WHERE text LIKE ?1", [text], |it| it.get(0))
+            .unwrap()
+    };
+    assert_eq!((waiting("%EUR%"), waiting("%VAT%")), (0, 1));
     home.run(&["memory", "forget", ""]).fails(1, &["memory list"]);
 }
 

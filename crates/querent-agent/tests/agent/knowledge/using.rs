@@ -49,7 +49,7 @@ async fn only_the_very_same_question_is_verified() {
 
 #[tokio::test]
 async fn a_draft_is_never_verified_and_is_withheld_with_the_values() {
-    let text = "examples: [{question: Sure?, sql: SELECT 1, draft: true}]";
+    let text = "examples: [{question: Sure?, sql: SELECT 1, draft: true}]\nrules: [{text: So., draft: true}]";
     let (knowledge, _) = Shop::knowing(text).await.knowledge().await;
     assert_eq!((knowledge.notes().len(), knowledge.verified("Sure?")), (1, None));
 
