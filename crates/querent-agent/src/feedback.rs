@@ -92,15 +92,26 @@ async fn record(
     let (helped, harmed): (Vec<Followed>, Vec<Followed>) = lessons
         .into_iter()
         .partition(|it| after.as_ref().is_some_and(|right| it.advice.is_followed_by(right)));
-    let reflection = Reflection {
+    let advice =
+        |better: &Option<Pieces>| Advice::between(before.as_ref()?, better.as_ref()?, &question);
+    let mut reflection = Reflection {
         answer_id: answer_id.to_owned(),
-        learned: before.zip(after).and_then(|it| Advice::between(&it.0, &it.1, &question)),
+        learned: advice(&after),
         question: question.clone(),
         helped: helped.into_iter().map(|it| it.id).collect(),
         harmed: harmed.into_iter().map(|it| it.id).collect(),
     };
     let scope = view.writable_scope().await?;
-    scope.store.set_verdict(turn, &json!(verdict)).await?;
+    let earlier = scope.store.set_verdict(turn, &json!(verdict)).await?;
+    // A correction that is taken back takes its lesson with it.
+    let withdrawn = advice(&pieces(&earlier.and_then(|it| it["sql"].as_str().map(str::to_owned))));
+    let kept = reflection.learned.as_ref().map(Advice::key);
+    if let Some(key) =
+        withdrawn.map(|it| it.key()).filter(|it| right.is_some() && Some(it) != kept.as_ref())
+    {
+        let lessons = scope.store.lessons(&view.caller.name, Some(&scope.record)).await?;
+        reflection.harmed.extend(lessons.into_iter().filter(|it| it.key == key).map(|it| it.id));
+    }
     reflection.apply(&scope).await?;
 
     let knowledge = view.knowledge().await?;

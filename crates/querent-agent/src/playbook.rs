@@ -84,13 +84,15 @@ fn spell(piece: &Piece) -> String {
 }
 
 impl Advice {
-    /// Conditions on the question's own values are left out: the next question will have others.
+    /// Conditions on dates and on the question's own values are left out: the next question will have others.
     pub fn between(wrong: &Pieces, right: &Pieces, question: &str) -> Option<Self> {
         let asked = words::fold(question);
         let is_own = |literal: &String| {
-            let year = literal.get(..4).filter(|it| it.parse::<u16>().is_ok());
-            let folded = words::fold(year.unwrap_or(literal));
-            folded.len() > 1 && asked.contains(&folded)
+            let folded = words::fold(literal);
+            let is_date = literal
+                .split_once('-')
+                .is_some_and(|it| it.0.len() == 4 && it.0.parse::<u16>().is_ok());
+            is_date || (folded.len() > 1 && asked.contains(&folded))
         };
         let only_in = |one: &Pieces, other: &Pieces| {
             let general = one.0.iter().filter(|it| !it.literals.iter().any(is_own));
@@ -119,7 +121,7 @@ impl Advice {
     }
 
     /// Different mistakes with the same remedy are one lesson.
-    fn key(&self) -> String {
+    pub fn key(&self) -> String {
         let remedy = match self.write.is_empty() {
             true => format!("not {}", self.avoid.join("\n")),
             false => self.write.join("\n"),

@@ -1,7 +1,8 @@
 //! Whether a message leans on the one before it. The rules are English.
 //!
 //! A message that names what it is about, and points back at nothing, starts clean. Any other is
-//! shown with its history, which the model may still ignore.
+//! shown with its history, which the model may still ignore. Only the plainest wording counts as
+//! narrowing, because that lets the checker overrule the model.
 
 use std::collections::HashSet;
 
@@ -21,124 +22,141 @@ pub enum Bond {
     Narrows,
 }
 
-const POINTERS: [&str; 11] =
-    ["those", "these", "them", "they", "their", "theirs", "its", "it", "his", "her", "ones"];
-const CHANGING_STARTS: [&str; 24] = [
-    "and", "but", "also", "now", "then", "next", "ok", "okay", "no", "actually", "what about",
-    "how about", "same", "include", "including", "add", "exclude", "excluding", "except",
-    "without", "sort by", "order by", "group by", "limit to",
-];
-const CHANGING_PHRASES: [&str; 8] = [
-    "instead", "as well", "do the same", "the same for", "the above", "the result", "the results",
-    "the list",
-];
+/// These stand for the last answer's rows. "It" and "that" may as well stand for its query.
+const ROW_POINTERS: &str = "those|these|them|they|their|theirs|ones";
+const NARROWING_STARTS: &str =
+    "only|and only|but only|now only|show only|just the|just those|just for|just in";
+const CHANGING_STARTS: &str = "and|but|also|now|then|next|ok|okay|no|actually|what about|how about|\
+    same|include|including|add|exclude|excluding|except|without|sort by|order by|group by|limit to|\
+    break|split|filter|narrow|restrict|i mean|i meant";
+const CHANGING_PHRASES: &str =
+    "instead|as well|do the same|the same for|the above|the result|the results|the list";
+const PREPOSITIONS: &str = "for|in|by|from|with|per|since|just";
 /// These may reach beyond the last answer's rows.
-const WIDENING_WORDS: [&str; 17] = [
-    "also", "include", "including", "add", "combine", "instead", "about", "all", "overall",
-    "other", "others", "rest", "else", "compare", "remove", "drop", "regardless",
-];
-const QUESTION_STARTS: [&str; 14] = [
-    "what", "whats", "which", "who", "how", "when", "where", "list", "show", "find", "give",
-    "count", "top", "total",
-];
+const WIDENING: &str = "also|include|including|add|combine|instead|about|all|every|any|overall|\
+    worldwide|in total|the total of|of the total|percent|percentage|share|other|others|rest|else|\
+    compare|compared|remove|drop|forget|ignore|without|regardless";
+const ASKING: &str = "what|whats|which|who|how|when|where|list|show|find|give|tell|count|top|total|number|average|sum";
+
+/// Lower-case words, with a space before and after each. Phrases are separated by `|`.
+struct Wording {
+    words: Vec<String>,
+    spaced: String,
+}
+
+impl Wording {
+    fn of(text: &str) -> Self {
+        let words = words::split(&text.replace(['\'', '’'], "").to_lowercase());
+        Self { spaced: format!(" {} ", words.join(" ")), words }
+    }
+
+    fn starts(&self, phrases: &str) -> bool {
+        phrases.split('|').any(|it| self.spaced.starts_with(&format!(" {it} ")))
+    }
+
+    fn has(&self, phrases: &str) -> bool {
+        phrases.split('|').any(|it| self.spaced.contains(&format!(" {it} ")))
+    }
+
+    fn is_at(&self, at: Option<usize>, choices: &str) -> bool {
+        at.and_then(|at| self.words.get(at))
+            .is_some_and(|word| choices.split('|').any(|it| it == word))
+    }
+
+    fn points_at_rows(&self, at: usize) -> bool {
+        // "Those who ordered twice" says who they are.
+        let is_defined = self.is_at(Some(at), "those")
+            && self.is_at(Some(at + 1), "who|that|whose")
+            && !self.is_at(at.checked_sub(1), "of|only|just");
+        let is_one = self.is_at(Some(at), "one") && self.is_at(at.checked_sub(1), "which|each");
+        is_one || (self.is_at(Some(at), ROW_POINTERS) && !is_defined)
+    }
+
+    fn points_back(&self, at: usize) -> bool {
+        let (before, after) = (at.checked_sub(1), Some(at + 1));
+        match self.words[at].as_str() {
+            "this" if self.is_at(after, "day|week|month|quarter|year") => false,
+            "that" | "this" => {
+                at < 2
+                    || at + 1 == self.words.len()
+                    || self.is_at(before, "of|in|for|from|by|does|is|to")
+            }
+            // Not the department, nor "is it possible".
+            "it" => !self.is_at(before, "the|in|an") && !self.is_at(after, "possible|true|be"),
+            word => matches!(word, "its" | "his" | "her"),
+        }
+    }
+
+    /// "Which has the most?" leaves out what is counted. "Which product sold the most?" does not.
+    fn is_cut_short(&self) -> bool {
+        let from_end = |back: usize| self.words.len().checked_sub(back);
+        self.is_at(from_end(1), "most|least|fewest") && self.is_at(from_end(3), "has|have|had|with")
+    }
+
+    /// "How many have invoices?" and "Which are in stock?" do not say of what.
+    fn lacks_a_noun(&self) -> bool {
+        let is_verb = |at| self.is_at(Some(at), "are|is|were|was|have|has|had|do|does|did");
+        (self.starts("how many") && is_verb(2))
+            || (self.starts("which") && is_verb(1) && !self.is_at(Some(2), "the"))
+    }
+
+    /// Where it first says what a table is called, or the last word of that.
+    fn first_table(&self, catalog: &Catalog) -> Option<usize> {
+        let names = catalog.tables.iter().flat_map(|it| it.synonyms.iter().chain([&it.name]));
+        let nouns: HashSet<String> = names
+            .map(|it| words::stems(it))
+            .flat_map(|stems| [stems.last().cloned().unwrap_or_default(), stems.concat()])
+            .collect();
+        self.words.iter().position(|it| nouns.contains(&words::singular(it)))
+    }
+}
 
 pub fn bond(message: &str, catalog: &Catalog) -> Bond {
     if !Language::of(message).is_english() {
         return Bond::Possible;
     }
-    let words = words_of(message);
-    let spaced = format!(" {} ", words.join(" "));
-    let starts = |phrase: &&str| spaced.starts_with(&format!(" {phrase} "));
-    let has = |phrase: &&str| spaced.contains(&format!(" {phrase} "));
-    let subject = first_table(&words, catalog);
-
+    let said = Wording::of(without_small_talk(message));
+    let subject = said.first_table(catalog);
     // In "customers and their emails", the word points at something in the same sentence.
-    let points_back = (0..subject.unwrap_or(words.len())).any(|at| is_pointer(&words, at));
-    let is_cut_short = ["the most", "the least", "the fewest"]
-        .iter()
-        .any(|it| spaced.ends_with(&format!(" {it} ")) && has_no_verb_of_its_own(&words));
-    let is_changing =
-        CHANGING_STARTS.iter().any(starts) || CHANGING_PHRASES.iter().any(has) || is_cut_short;
-    let is_narrowing = points_back
-        || ["only", "just", "and only", "but only", "now only", "now just"].iter().any(starts)
-        || ["of those", "of these", "among those", "among these"].iter().any(has)
-            && subject.is_none_or(|at| at > 0 && !words[..at].contains(&"each".to_owned()));
+    let before_subject = || 0..subject.unwrap_or(said.words.len());
+    let narrows = before_subject().any(|at| said.points_at_rows(at))
+        || said.starts(NARROWING_STARTS)
+        || (said.has("of those|of these|among those|among these") && !said.has("each"));
+    let changes = before_subject().any(|at| said.points_back(at))
+        || said.starts(CHANGING_STARTS)
+        || said.has(CHANGING_PHRASES)
+        || said.is_cut_short()
+        || (said.starts(PREPOSITIONS) && !said.has(ASKING));
     match subject {
-        _ if is_narrowing && !WIDENING_WORDS.iter().any(has) => Bond::Narrows,
-        _ if is_narrowing || is_changing => Bond::Changes,
-        Some(_) if !lacks_a_noun(&words) => Bond::None,
+        _ if narrows && !said.has(WIDENING) => Bond::Narrows,
+        _ if narrows || changes => Bond::Changes,
+        Some(_) if !said.lacks_a_noun() => Bond::None,
         _ => Bond::Possible,
     }
 }
 
+/// In "Got it. How many invoices are there?", the first words say nothing of the question.
+fn without_small_talk(message: &str) -> &str {
+    let is_small_talk = |(start, rest): &(&str, &str)| {
+        let start = Wording::of(start);
+        let bears_on_it = start.has(ROW_POINTERS) || start.has("only|also|now|and|then|no|instead");
+        start.words.len() <= 2 && !bears_on_it && Wording::of(rest).starts(ASKING)
+    };
+    message.split_once(['.', ',', '!']).filter(is_small_talk).map_or(message, |it| it.1)
+}
+
 /// Whether it is a question of its own, rather than a reply to one.
 pub fn is_whole(message: &str, catalog: &Catalog) -> bool {
-    let words = words_of(message);
-    let opens = words.first().is_some_and(|it| QUESTION_STARTS.contains(&it.as_str()));
+    let said = Wording::of(message);
     let asks = message.trim_end().ends_with(['?', '？']);
-    words.len() > 2 && (asks || (opens && first_table(&words, catalog).is_some()))
+    said.words.len() > 2 && (asks || (said.starts(ASKING) && said.first_table(catalog).is_some()))
 }
 
 /// "How many of those?" cannot be answered alone. "Only 2024" says too little to be.
 pub fn needs_history(message: &str, catalog: &Catalog) -> bool {
-    let words = words_of(message);
-    let is_bare_limit = matches!(&words[..], [only, _] | [only, _, _] if only == "only");
-    let is_plural_pointer = |word: &String| matches!(word.as_str(), "those" | "these" | "them");
-    bond(message, catalog) == Bond::Narrows
-        && first_table(&words, catalog).is_none()
-        && (is_bare_limit || words.iter().take(5).any(is_plural_pointer))
-}
-
-fn words_of(message: &str) -> Vec<String> {
-    words::split(&message.replace(['\'', '’'], "").to_lowercase())
-}
-
-fn is_pointer(words: &[String], at: usize) -> bool {
-    let word = |at: usize| words.get(at).map_or("", String::as_str);
-    let before = at.checked_sub(1).map_or("", word);
-    match word(at) {
-        // "Those who ordered twice" says who they are.
-        "those" if matches!(word(at + 1), "who" | "that" | "whose") && before != "of" => false,
-        "one" => matches!(before, "which" | "that" | "this" | "each"),
-        "that" | "this" => {
-            let is_time = ["day", "week", "month", "quarter", "year"].contains(&word(at + 1));
-            let leads =
-                matches!(before, "of" | "in" | "for" | "from" | "by" | "does" | "is" | "to");
-            (leads && !(is_time && word(at) == "this")) || at + 1 == words.len() || at == 1
-        }
-        // Not the department.
-        "it" => at + 1 == words.len() || !matches!(before, "the" | "in" | "an"),
-        other => POINTERS.contains(&other),
-    }
-}
-
-/// "Which has the most?" leaves out what is counted. "Which product sold the most?" does not.
-fn has_no_verb_of_its_own(words: &[String]) -> bool {
-    words
-        .iter()
-        .rev()
-        .nth(2)
-        .is_some_and(|it| matches!(it.as_str(), "has" | "have" | "had" | "with"))
-}
-
-/// "How many have invoices?" and "Which are in stock?" do not say of what.
-fn lacks_a_noun(words: &[String]) -> bool {
-    const VERBS: [&str; 10] =
-        ["are", "is", "were", "was", "have", "has", "had", "do", "does", "did"];
-    let is_verb = |word: &String| VERBS.contains(&word.as_str());
-    match words {
-        [how, many, verb, ..] if how == "how" && many == "many" => is_verb(verb),
-        [which, verb, next, ..] if which == "which" => is_verb(verb) && next != "the",
-        _ => false,
-    }
-}
-
-/// Where it first says what a table is called, or the last word of that.
-fn first_table(words: &[String], catalog: &Catalog) -> Option<usize> {
-    let names = catalog.tables.iter().flat_map(|it| it.synonyms.iter().chain([&it.name]));
-    let nouns: HashSet<String> = names
-        .map(|it| words::stems(it))
-        .flat_map(|stems| [stems.last().cloned().unwrap_or_default(), stems.concat()])
-        .collect();
-    words.iter().position(|it| nouns.contains(&words::singular(it)))
+    let said = Wording::of(message);
+    let is_bare_limit = said.starts("only") && said.words.len() <= 3;
+    (is_bare_limit || (0..5).any(|at| said.is_at(Some(at), "those|these|them")))
+        && bond(message, catalog) == Bond::Narrows
+        && said.first_table(catalog).is_none()
 }

@@ -1,6 +1,7 @@
 //! Where a message stands in its conversation: what it asks, and what it builds on.
 
 use querent_sql::catalog::Catalog;
+use querent_sql::words;
 use serde::{Deserialize, Serialize};
 
 use super::follow_up::{self, Bond};
@@ -8,6 +9,7 @@ use crate::playbook::Followed;
 
 /// Earlier exchanges that a thread keeps: its first, and its last ones.
 const THREAD_LENGTH: usize = 5;
+const ORDINALS: [&str; 5] = ["first", "second", "third", "fourth", "fifth"];
 
 /// What a finished turn leaves for later ones. It is stored: add fields, and never change one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,7 +22,7 @@ pub struct Exchange {
     pub(crate) is_follow_up: bool,
     /// Only a query that gave the answer.
     pub(crate) sql: Option<String>,
-    /// What Querent asked back.
+    /// What Querent asked back, where a reply adds to the question instead of replacing it.
     pub(crate) asked_back: Option<String>,
     /// By the program, which may be wrong.
     pub(crate) was_declined: bool,
@@ -85,7 +87,12 @@ impl Exchange {
     /// The question that stands, if `message` replies to what this exchange offered or asked.
     fn resolved_by(&self, message: &str, catalog: &Catalog) -> Option<String> {
         let reply = message.trim().trim_end_matches(['.', ')']);
+        let said = words::split(reply);
+        let ordinal = ORDINALS.iter().position(|it| said.iter().any(|word| word == it));
+        let is_only_ordinal =
+            said.iter().all(|it| ORDINALS.contains(&it.as_str()) || it == "the" || it == "one");
         let numbered = reply.parse::<usize>().ok().and_then(|it| it.checked_sub(1));
+        let numbered = numbered.or(ordinal.filter(|_| is_only_ordinal));
         let is_typed = |it: &&String| it.to_lowercase() == message.trim().to_lowercase();
         let choice = numbered.and_then(|it| self.choices.get(it));
         let choice = choice.or_else(|| self.choices.iter().find(is_typed));
@@ -96,8 +103,11 @@ impl Exchange {
             None if self.was_declined && message.eq_ignore_ascii_case(&self.question) => {
                 Some(message.to_owned())
             }
-            None if self.asked_back.is_none() || follow_up::is_whole(message, catalog) => None,
-            None => Some(joined(message.trim())),
+            None if follow_up::is_whole(message, catalog) => None,
+            None if self.choices_stand_alone => {
+                self.asked_back.as_ref().map(|_| joined(message.trim()))
+            }
+            None => self.asked_back.as_ref().map(|it| joined(&format!("{it} {}", message.trim()))),
         }
     }
 }

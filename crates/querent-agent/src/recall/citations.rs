@@ -1,6 +1,6 @@
 //! Which of the things that a model was told its query rests on.
 
-use querent_sql::guard::ReadOnlyQuery;
+use querent_sql::check::{Checked, Finding};
 use querent_sql::{parts, words};
 
 use super::Recalled;
@@ -12,21 +12,15 @@ const MOST_CITATIONS: usize = 12;
 impl Recalled {
     /// A model cannot be trusted to say what it used. So a note is cited if it was found for the
     /// question, or names something in the query; a term or a lesson only if the query has its SQL.
-    pub fn citations(&self, query: &ReadOnlyQuery, followed: &[Followed]) -> Vec<Note> {
+    pub fn citations(&self, checked: &Checked, followed: &[Followed]) -> Vec<Note> {
+        let Checked { query, findings, .. } = checked;
         let parts = parts::of(query, &self.catalog);
-        let written = words::split(query.statement());
         let is_used = |note: &&Note| match (note.kind, &note.sql) {
-            (NoteKind::Term, Some(sql)) => {
-                let is_column = |word: &String| {
-                    let mut columns = self.catalog.tables.iter().flat_map(|it| &it.columns);
-                    columns.any(|it| words::split(&it.name).contains(word))
-                };
-                let is_table = |word: &String| {
-                    self.catalog.tables.iter().any(|it| words::split(&it.name).contains(word))
-                };
-                let is_missing =
-                    |it: &String| !written.contains(it) && is_column(it) && !is_table(it);
-                !words::split(sql).iter().any(is_missing)
+            (NoteKind::Term, Some(_)) => {
+                let quoted = format!("\"{}\"", note.name);
+                let departs =
+                    |it: &Finding| it.code == "term-ignored" && it.message.starts_with(&quoted);
+                self.terms.iter().any(|it| it.name == note.name) && !findings.iter().any(departs)
             }
             (NoteKind::Lesson, _) => followed.iter().any(|it| it.id == note.id),
             (NoteKind::Description, _) => false,

@@ -140,7 +140,7 @@ pub(crate) async fn subject_of(
         .filter(|it| matches!(it.kind, NoteKind::Rule | NoteKind::Fact | NoteKind::Preference));
     let texts = rules.chain(terms.iter().copied()).map(notes::line).collect();
     let background =
-        Background { texts, terms: terms.into_iter().map(term).collect(), narrowed: None };
+        Background { texts, terms: terms.into_iter().map(term).collect(), ..Background::default() };
     Ok(view.subject(catalog, Some(question.knowing(background))))
 }
 
@@ -243,9 +243,19 @@ impl Recalled {
         }
         let mut texts = self.context(thread, hint);
         texts.extend(thread.last_sql().filter(|_| thread.bond > Bond::Possible).map(str::to_owned));
-        let narrowed = thread.last_sql().filter(|_| thread.bond == Bond::Narrows);
-        let narrowed = narrowed.and_then(|it| view.guard().admit(it).ok());
-        let background = Background { texts, terms: self.terms.clone(), narrowed };
+        let last = thread.last_sql().and_then(|it| view.guard().admit(it).ok());
+        // A small model that does not see what to change copies the query. A strong one has its reasons.
+        let may_copy = !view.settings.model.choice.is_hosted()
+            && thread
+                .earlier
+                .last()
+                .is_some_and(|it| !it.question.eq_ignore_ascii_case(&thread.question));
+        let background = Background {
+            texts,
+            terms: self.terms.clone(),
+            narrowed: last.clone().filter(|_| thread.bond == Bond::Narrows),
+            superseded: last.filter(|_| may_copy),
+        };
         view.subject(&self.catalog, Some(question.knowing(background)))
     }
 }

@@ -126,6 +126,7 @@ impl Turn<'_> {
                 choices,
                 true,
             );
+            answer.exchange.asked_back = None;
         }
         Ok(())
     }
@@ -197,7 +198,7 @@ impl Turn<'_> {
             self.reflection.learned =
                 first.and_then(|it| Advice::between(&it, &last, &self.thread.standalone()));
         }
-        answer.citations = recalled.citations(&checked.query, &answer.exchange.lessons);
+        answer.citations = recalled.citations(checked, &answer.exchange.lessons);
     }
 
     async fn explain(

@@ -175,21 +175,27 @@ impl Turn<'_> {
         // A model that has run its query often ends with the answer in words.
         let has_spoken =
             !candidate.cut_off && !reply::without_reasoning(&candidate.text).trim().is_empty();
-        let read = read.or_else(|without_sql| {
-            self.investigation.last_query.take().filter(|_| has_spoken).ok_or(without_sql)
-        });
+        let looked_at = self.investigation.last_query.take_if(|_| has_spoken && read.is_err());
         let is_new = |draft: &str| drafts.tried.iter().all(|it| it.draft != draft);
-        match read {
-            Ok(draft) if is_new(&draft) => {
-                let (may_run, timings) = (!self.ask.only_draft, &mut self.timings);
-                let outcome =
-                    attempt::outcome(self.view, &drafts.subject, &draft, may_run, timings);
-                let outcome = outcome.await?;
-                drafts.tried.push(Tried { draft, outcome });
-            }
-            Err(without_sql) if is_new(&without_sql.draft) => drafts.tried.push(*without_sql),
-            _ => {}
+        let tried = match (read, looked_at) {
+            (Ok(draft), _) if is_new(&draft) => self.try_out(draft, &drafts.subject).await?,
+            (Ok(_), _) => return Ok(()),
+            // A query that was only a look at the data will be doubted as an answer.
+            (Err(without_sql), Some(query)) => Some(self.try_out(query, &drafts.subject).await?)
+                .filter(|it| it.is_runnable() && it.doubts().next().is_none())
+                .unwrap_or(*without_sql),
+            (Err(without_sql), None) => *without_sql,
+        };
+        if is_new(&tried.draft) {
+            drafts.tried.push(tried);
         }
         Ok(())
+    }
+
+    async fn try_out(&mut self, draft: String, subject: &Subject) -> Result<Tried, Error> {
+        let may_run = !self.ask.only_draft;
+        let outcome =
+            attempt::outcome(self.view, subject, &draft, may_run, &mut self.timings).await?;
+        Ok(Tried { draft, outcome })
     }
 }

@@ -40,6 +40,7 @@ impl Turn<'_> {
         {
             let mut answer = Answer::failed("");
             self.ask_back(&mut answer, self.language.refers_to_nothing(), Vec::new(), false);
+            answer.exchange.asked_back = None;
             return Ok(Some(answer));
         }
         let nothing = Catalog {

@@ -20,18 +20,31 @@ fn a_message_is_placed_by_what_it_points_at() {
             Bond::Narrows,
             "Only 2024|just the paid ones|How many of those have invoices?|What are their names?",
         ),
-        (
-            Bond::Narrows,
-            "Which one is the oldest?|Show the invoices of these customers|Who bought it?",
-        ),
+        (Bond::Narrows, "Which one is the oldest?|Show the invoices of these customers"),
         (
             Bond::Changes,
             "What about France?|and in 2023|Sort by total|Also show their city|Use the list price instead",
         ),
+        (
+            Bond::Changes,
+            "Who bought it?|Do it without the country filter|What percentage of the total are they?",
+        ),
+        (
+            Bond::Changes,
+            "Break down by customer|For invoices in 2024|I meant invoices over 10|by month",
+        ),
+        (
+            Bond::None,
+            "Got it. How many invoices are there?|Is it possible to see the number of invoices?",
+        ),
+        (
+            Bond::None,
+            "Just tell me how many invoices there are|Forget that. How many customers do we have?",
+        ),
         (Bond::Changes, "Now show all of them|Which customer has the most?"),
         (
             Bond::Possible,
-            "by month|What is the average?|How many have invoices?|¿Y cuántos hay en Francia?",
+            "2024|What is the average?|How many have invoices?|¿Y cuántos hay en Francia?",
         ),
         (
             Bond::None,
@@ -68,23 +81,57 @@ fn statements_are_kept_word_for_word() {
             "\"Active\" means an order in the last 90 days",
         ),
         ("Recuerda que el IVA está incluido", Fact, "el IVA está incluido"),
+        (
+            "Remember that Acme Corp. Europe is the biggest",
+            Fact,
+            "Acme Corp. Europe is the biggest",
+        ),
+        ("Remember this. Status 3 is void.", Fact, "Status 3 is void."),
+        ("Remember that the VIPs are:\n- Al\n- Bo", Fact, "the VIPs are:\n- Al\n- Bo"),
+        ("Remember that 3 is void, which is rare", Fact, "3 is void, which is rare"),
+        ("Can you remember that I prefer EUR?", Preference, "I prefer EUR"),
+        ("Please show amounts in EUR from now on.", Preference, "show amounts in EUR from now on."),
+        ("From now on, show amounts in EUR", Preference, "From now on, show amounts in EUR"),
+        ("The fiscal year starts on 1 April.", Fact, "The fiscal year starts on 1 April."),
         ("记住：金额含税", Fact, "金额含税"),
     ];
     for (message, kind, text) in cases {
         let read = statements::read(message);
         assert_eq!((read.statements, read.question.as_str()), (vec![(kind, text.to_owned())], ""));
     }
-    let both = statements::read("I prefer EUR. What did St. Louis spend? In 2024.");
-    assert_eq!(
-        (both.statements.len(), both.question.as_str()),
-        (1, "What did St. Louis spend? In 2024.")
-    );
+    for (message, statement, question) in [
+        (
+            "I prefer EUR. What did St. Louis spend? In 2024.",
+            "I prefer EUR.",
+            "What did St. Louis spend? In 2024.",
+        ),
+        (
+            "I prefer amounts in EUR, what are total sales?",
+            "I prefer amounts in EUR",
+            "what are total sales?",
+        ),
+        (
+            "From now on use EUR and show me total sales",
+            "From now on use EUR",
+            "show me total sales",
+        ),
+        (
+            "Remember that 3 means void, how many invoices are there",
+            "3 means void",
+            "how many invoices are there",
+        ),
+        ("Remember that 3 is void. Total sales by country", "3 is void.", "Total sales by country"),
+    ] {
+        let read = statements::read(message);
+        assert_eq!((read.statements[0].1.as_str(), read.question.as_str()), (statement, question));
+    }
 }
 
 #[test]
 fn a_question_is_never_taken_for_a_statement() {
     let questions = "Remember what I asked?|Notes that mention tea|never ordered customers|our top 5 products|\
-        My region is EMEA, show its sales|Show what status 3 means here|orders by means of payment|\
+        FYI I need the sales|My manager is asking for sales|Sales by payment means in 2024|\
+        I want amounts in 2024|Show bookings from now on|Show what status 3 means here|orders by means of payment|\
         My customers that are in Brazil|Remembered items by year|remember";
     for question in questions.split('|') {
         assert_eq!(statements::read(question).statements, [], "{question}");

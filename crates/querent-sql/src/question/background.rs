@@ -12,6 +12,8 @@ pub struct Background {
     pub terms: Vec<Term>,
     /// The query whose rows the question narrows.
     pub narrowed: Option<ReadOnlyQuery>,
+    /// A query that cannot be the answer, as it answered another question.
+    pub superseded: Option<ReadOnlyQuery>,
 }
 
 #[derive(Clone, Debug)]

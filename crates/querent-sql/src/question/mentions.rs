@@ -40,6 +40,10 @@ const COMMON_WORDS: &str = "a about after all also an and any are as at average 
     them there these they this those three time to top total two under up us use was we were what \
     when where which who whose why will with without year yes you your";
 
+/// No other language that is much used has these.
+const ENGLISH_WORDS: [&str; 12] =
+    ["the", "what", "which", "how", "who", "show", "with", "many", "from", "our", "and", "by"];
+
 type Columns<'a> = Vec<(ColumnId, &'a ColumnProfile)>;
 
 pub(super) fn find(text: &str, all: &[Word], catalog: &Catalog) -> Vec<Mention> {
@@ -82,6 +86,8 @@ pub(super) fn find_in<'a>(
         .map(|at| common[at] || schema_words.contains(&words::singular(&all[at].lower)))
         .collect();
 
+    let is_english = all.iter().any(|it| ENGLISH_WORDS.contains(&it.lower.as_str()));
+
     let mut found: Vec<(Range<usize>, Closeness, Mention)> = Vec::new();
     for start in 0..all.len() {
         for end in start + 1..=all.len().min(start + MAX_WORDS) {
@@ -105,6 +111,13 @@ pub(super) fn find_in<'a>(
             let folded = words::fold(written.strip_suffix("'s").unwrap_or(written));
             if let Some((closeness, places)) = best_places(&columns_for(&folded), &folded, loosely)
             {
+                // "De", "es" and "est" are words long before they are countries.
+                let is_small_word = !is_english
+                    && !(quoted || is_shouted || matches!(&*folded, "uk" | "usa"))
+                    && folded.len() <= if closeness == Closeness::Same { 2 } else { 3 };
+                if is_small_word {
+                    continue;
+                }
                 let is_category = places
                     .iter()
                     .any(|(id, _)| catalog.profile(*id).is_some_and(|it| it.distinct <= 50));

@@ -1,8 +1,9 @@
 //! `querent chat`.
 
-use std::io::IsTerminal;
+use std::io::{BufRead, IsTerminal, Read};
 
 use querent_agent::jobs::Until;
+use querent_agent::text_file::TextFile;
 use querent_agent::{
     Answer, Ask, CancellationToken, Database, Error, Events, Querent, Verdict, new_conversation_id,
 };
@@ -22,6 +23,7 @@ const HELP: &str = "Ask a question, or refine the last one. Say \"Remember that 
 /forget ID     Forget a memory or a lesson
 /new           Start another conversation
 /quit          Leave, as Ctrl-D does. Ctrl-C stops only the question";
+const LINE_BYTES: u64 = 1 << 20;
 const RECALLED_TURNS: usize = 100;
 
 struct Chat<'a> {
@@ -32,6 +34,10 @@ struct Chat<'a> {
     cancel: &'a CancellationToken,
     conversation: String,
     last_answer: Option<String>,
+    /// A line to handle before another is read.
+    waiting: Option<String>,
+    /// The worst outcome so far, which a script wants to know.
+    exit: Exit,
     /// Absent while it waits for a line on its own thread.
     editor: Option<DefaultEditor>,
 }
@@ -57,14 +63,23 @@ pub async fn run(
     let database = interruptibly(cancel, open).await?;
     let editor = Some(DefaultEditor::new().map_err(unreadable)?);
     let conversation = conversation.unwrap_or_else(new_conversation_id);
-    let mut chat =
-        Chat { config, querent, database, cancel, conversation, last_answer: None, editor };
+    let mut chat = Chat {
+        config,
+        querent,
+        database,
+        cancel,
+        conversation,
+        last_answer: None,
+        waiting: None,
+        exit: Exit::Done,
+        editor,
+    };
     if is_interactive() {
         aside("Ask a question. /help lists the commands.");
     }
-    let mut waiting = chat.resume().await?;
-    while let Some(line) = match waiting.take() {
-        Some(interrupted) => Some(interrupted),
+    chat.waiting = chat.resume().await?;
+    while let Some(line) = match chat.waiting.take() {
+        Some(line) => Some(line),
         None => chat.read("> ").await?,
     } {
         if matches!(line.trim(), "/quit" | "/exit") {
@@ -72,14 +87,14 @@ pub async fn run(
         }
         match interruptibly(cancel, async |stop| chat.handle(line.trim(), stop).await).await {
             Err(failure) if cancel.is_cancelled() => return Err(failure),
-            Err(failure) => drop(failure.report(config.format)),
+            Err(failure) => chat.exit = chat.exit.max(failure.report(config.format)),
             Ok(()) => {}
         }
     }
     if chat.last_answer.is_some() {
         aside(&one_line(&format!("Go on later with --conversation {}", chat.conversation)));
     }
-    Ok(Exit::Done)
+    Ok(if is_interactive() { Exit::Done } else { chat.exit })
 }
 
 async fn interruptibly<T>(
@@ -93,6 +108,15 @@ async fn interruptibly<T>(
         Ok(()) = tokio::signal::ctrl_c(), if is_interactive() => stop.cancel(),
     }
     work.await
+}
+
+/// One line in another encoding must not end the chat.
+fn piped_line() -> Result<String, ReadlineError> {
+    let mut bytes = Vec::new();
+    if std::io::stdin().lock().take(LINE_BYTES).read_until(b'\n', &mut bytes)? == 0 {
+        return Err(ReadlineError::Eof);
+    }
+    Ok(TextFile::from_reader(&bytes[..])?.text)
 }
 
 fn unreadable(error: impl std::fmt::Display) -> Failure {
@@ -121,7 +145,7 @@ impl Chat<'_> {
     async fn read(&mut self, prompt: &'static str) -> Result<Option<String>, Failure> {
         let mut editor = self.editor.take().ok_or(Error::Cancelled)?;
         let typing = tokio::task::spawn_blocking(move || {
-            let line = editor.readline(if is_interactive() { prompt } else { "" });
+            let line = if is_interactive() { editor.readline(prompt) } else { piped_line() };
             (editor, line)
         });
         let (stop, events) = (self.cancel.child_token(), Events::ignored());
@@ -141,7 +165,7 @@ impl Chat<'_> {
         match line {
             Ok(line) => {
                 let _ = editor.add_history_entry(&line);
-                Ok(Some(line.trim_start_matches('\u{feff}').to_owned()))
+                Ok(Some(line))
             }
             Err(ReadlineError::Interrupted) => Ok(Some(String::new())),
             Err(ReadlineError::Eof) => Ok(None),
@@ -184,6 +208,7 @@ impl Chat<'_> {
         let answer = Display::detailed().during(answer).await?;
         output::answer::show(&answer, config.format)?;
         self.last_answer = Some(answer.id.clone());
+        self.exit = self.exit.max(answer.status.into());
         if !is_interactive() {
             ask::upkeep(&self.querent, &self.database, config, stop).await;
         } else if config.format != Format::Json {
@@ -198,7 +223,13 @@ impl Chat<'_> {
             let reply = self.read("Remember that? [y/N] ").await?.unwrap_or_default();
             match reply.trim().to_lowercase().as_str() {
                 "y" | "yes" => memory::approve(&self.querent, &proposal.id, self.config).await?,
-                _ => drop(self.querent.forget_memory(&self.config.caller, &proposal.id).await?),
+                "" | "n" | "no" => {
+                    drop(self.querent.forget_memory(&self.config.caller, &proposal.id).await?)
+                }
+                _ => {
+                    self.waiting = Some(reply);
+                    break;
+                }
             }
         }
         Ok(())

@@ -28,7 +28,10 @@ pub fn of_texts<const WIDTH: usize>(
 pub fn table(result: &Rows) -> String {
     let mut table = Table::new();
     table.load_style(comfy_table::presets::UTF8_FULL_CONDENSED);
-    table.set_content_arrangement(ContentArrangement::Dynamic);
+    // Some terminals give their width as 0.
+    if table.width() != Some(0) {
+        table.set_content_arrangement(ContentArrangement::Dynamic);
+    }
     table.set_header(result.columns.iter().map(|it| one_line(&it.name)));
     for row in &result.rows {
         table.add_row(row.iter().map(|value| {

@@ -119,7 +119,7 @@ fn a_chat_is_stored_and_goes_on_later() {
     let chat = model.with(&["chat", "--conversation", "talk"]);
     let first = home.pipe("/nonsense\n\nWhich customers are in Brazil?\n/right\n", &chat);
     assert!(
-        first.status == 0 && first.stdout.contains("Rui") && first.stdout.contains("Verified"),
+        first.status == 2 && first.stdout.contains("Rui") && first.stdout.contains("Verified"),
         "{}",
         first.stderr
     );
@@ -161,4 +161,56 @@ fn eval_holds_each_dialogue_apart_and_stores_nothing() {
     assert_eq!(report["summary"]["follow_ups"], json!({"total": 1, "correct": 1}));
     assert_eq!(report["cases"][1]["correct"], false);
     assert!(!home.path(".local").exists());
+}
+
+#[test]
+fn a_reply_adds_to_the_question_only_where_it_was_asked_for() {
+    let asking = "ASK: Which day?\n- The first\n- The last";
+    let failing = "SELECT margin FROM invoice";
+    let model = ScriptedModel::saying(&[asking, asking, asking, failing]);
+    let (home, options) = (Home::new(), ["--conversation", "talk", "--repairs", "0"]);
+    let sent = |message| {
+        home.ask(&model, message, &options);
+        model.prompts().last().unwrap().last().unwrap().lines().next().unwrap().to_owned()
+    };
+    sent("When was it paid?");
+    assert_eq!(sent("the second one"), "When was it paid? (The last)");
+    assert_eq!(sent("Number of invoices"), "Number of invoices");
+    assert_eq!(sent("any"), "Number of invoices (Which day? any)");
+    assert_eq!(sent("customers"), "customers");
+}
+
+#[test]
+fn a_small_word_of_another_language_is_no_country() {
+    for question in ["Combien de clients y a-t-il, et fr ?", "Wie viele Kunden gibt es, br?"] {
+        let answer = Home::new().ask(
+            &ScriptedModel::saying(&["SELECT COUNT(*) FROM customer"]),
+            question,
+            &[],
+        );
+        assert_eq!((&answer["rows"], &answer["findings"]), (&json!([[3]]), &json!([])));
+        assert!(!answer["summary"].as_str().unwrap().contains("There"));
+    }
+}
+
+#[test]
+fn a_piped_line_may_be_in_any_encoding() {
+    let (home, model) =
+        (Home::new(), ScriptedModel::saying(&["SELECT country FROM customer WHERE name = 'Zoë'"]));
+    home.write("lines.txt", b"Which country is the customer Zo\xeb in?\r\n");
+    let lines = std::fs::File::open(home.path("lines.txt")).unwrap();
+    let ran = crate::Ran::of(home.command(&model.with(&["chat"])).stdin(lines));
+    assert!(ran.status == 0 && model.prompts()[0].last().unwrap().contains("customer Zoë in?"));
+}
+
+#[test]
+fn a_small_model_that_repeats_the_last_query_is_doubted() {
+    let case = |question| json!({"dialogue": 1, "question": question, "query": BRAZILIANS, "draft": BRAZILIANS});
+    let home = Home::new();
+    home.write(
+        "cases.json",
+        json!([case("Which customers are in Brazil?"), case("Sort them")]).to_string(),
+    );
+    let report = home.run(&["eval", "cases.json", "--format", "json", "--repairs", "0"]).json();
+    assert_eq!(report["cases"][1]["findings"][0]["code"], "query-unchanged");
 }

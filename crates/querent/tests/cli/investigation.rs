@@ -65,6 +65,13 @@ fn an_answer_in_words_stands_on_the_last_query_that_ran() {
     let answer = Home::new().ask(&model, QUESTION, &[]);
     assert_eq!((&answer["sql"], &answer["rows"]), (&json!(BRAZIL), &json!([[2]])));
     assert!(!answer["summary"].as_str().unwrap().contains('7'));
+
+    let model =
+        ScriptedModel::saying(&[&query("SELECT COUNT(*) FROM customer"), "Sorry, no ages here."]);
+    assert_eq!(
+        Home::new().ask(&model, "What is the average age of customers?", &[])["status"],
+        "failed"
+    );
 }
 
 #[test]
@@ -143,4 +150,36 @@ fn a_large_schema_is_searched_and_the_prompt_keeps_to_its_budget() {
         schemas[1]
     );
     assert!(schemas.iter().all(|it| it.len() <= 900));
+}
+
+#[test]
+fn a_literal_that_nobody_typed_is_hidden_once_values_are_withheld() {
+    let sql =
+        "SELECT id FROM invoice WHERE total = 10.5 AND day = '2025-01-20' AND customer_id < 777";
+    let (home, model) = (Home::new(), ScriptedModel::saying(&[sql]));
+    home.ask(&model, "The odd invoices below 777", &["--conversation", "talk"]);
+    let before = model.prompts().len();
+    home.ask(&model, "Sort them", &["--conversation", "talk", "--share-values", "off"]);
+    let hidden = "SELECT id FROM invoice WHERE total = … AND day = '…' AND customer_id < 777;";
+    assert!(model.prompts()[before].iter().any(|it| it == hidden), "{:?}", model.prompts()[before]);
+}
+
+#[test]
+fn a_count_is_not_rounded_without_a_hedge() {
+    let is_shown = |reply| {
+        let model = ScriptedModel::saying(&["SELECT 400 + 12 AS parcels", reply]);
+        Home::new().ask(&model, "Parcels, please", &["--model-summary", "on"])["summary"] == reply
+    };
+    assert!(!is_shown("There are 410 parcels.") && is_shown("There are about 410 parcels."));
+}
+
+#[test]
+fn no_stored_value_is_sent_to_be_embedded() {
+    let (home, model) = (Home::new(), ScriptedModel::saying(&[BRAZIL]));
+    home.run(&model.with_embedder(&["search", "buyers"]));
+    let sent = model.embedded_texts().join("\n");
+    assert!(
+        sent.contains("country") && !sent.contains("Brazil") && !sent.contains("Rui"),
+        "{sent}"
+    );
 }

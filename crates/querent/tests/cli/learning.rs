@@ -54,6 +54,14 @@ fn a_verified_query_whose_period_has_passed_is_not_used() {
     assert_eq!(ask("2025-03-20T10:00:00Z")["verified"], true);
     let later = ask("2025-04-02T10:00:00Z");
     assert_eq!((&later["verified"], &later["rows"]), (&json!(false), &json!([[7.0]])));
+
+    let refined = |now| {
+        let options = ["--now", now, "--conversation", now];
+        home.ask(&model, "Sum of invoices last month", &options);
+        home.ask(&model, "Only those that count", &options)
+    };
+    judge(&home, &refined("2025-04-02T10:00:00Z"), &["--right"]);
+    assert_eq!(refined("2025-08-02T10:00:00Z")["verified"], false);
 }
 
 #[test]
@@ -225,7 +233,10 @@ fn a_correction_is_verified_and_teaches_what_is_not_the_questions_own() {
     let (home, model) = (Home::new(), ScriptedModel::saying(&[sum]));
     let question = "What is the revenue of invoices from Brazil?";
     let answer = home.ask(&model, question, &[]);
-    let corrected = sum.replace("c.country = 'Brazil'", "c.country IN ('Brazil') AND i.total > 5");
+    let corrected = sum.replace(
+        "c.country = 'Brazil'",
+        "c.country IN ('Brazil') AND i.total > 5 AND i.day > '2020-01-01'",
+    );
     assert_eq!(judge(&home, &answer, &["--wrong", "--sql", &corrected]).status, 0);
     assert_eq!(kept(&home, "lessons")[0]["text"], "The query needs WHERE invoice.total > 5.");
     let again = home.ask(&model, question, &[]);
@@ -235,4 +246,19 @@ fn a_correction_is_verified_and_teaches_what_is_not_the_questions_own() {
     assert!(last_prompt(&model).contains("needs WHERE invoice.total > 5"));
     home.ask(&model, "How many customers are there?", &[]);
     assert!(!last_prompt(&model).contains("total > 5"));
+
+    judge(&home, &answer, &["--right"]);
+    assert_eq!(kept(&home, "lessons")[0]["retired"], true);
+}
+
+#[test]
+fn a_term_whose_threshold_is_changed_is_doubted_and_not_cited() {
+    let (home, model) =
+        (Home::new(), ScriptedModel::saying(&["SELECT id FROM invoice WHERE total > 9"]));
+    home.write("k/a.yaml", "terms: [{name: big sale, sql: invoice.total > 5}]");
+    let answer = home.ask(&model, "List the big sales", &["--knowledge", "k"]);
+    assert_eq!(
+        (&answer["findings"][0]["code"], &answer["citations"]),
+        (&json!("term-ignored"), &json!([]))
+    );
 }

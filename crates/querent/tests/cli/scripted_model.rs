@@ -63,10 +63,6 @@ impl ScriptedModel {
         Self { url, script, _runtime: runtime }
     }
 
-    pub fn url(&self) -> &str {
-        &self.url
-    }
-
     /// `arguments`, and those that name this model.
     pub fn with<'a>(&'a self, arguments: &[&'a str]) -> Vec<&'a str> {
         [arguments, &["--model", "openai:scripted", "--base-url", &self.url]].concat()
@@ -100,11 +96,6 @@ impl ScriptedModel {
         self.requests().iter().map(texts).collect()
     }
 
-    /// The body of each embedding request so far.
-    pub fn embedding_requests(&self) -> Vec<Value> {
-        self.script.embedding_requests.lock().unwrap().clone()
-    }
-
     /// The `Authorization` header of the last embedding request.
     pub fn embedding_key(&self) -> Option<String> {
         self.script.embedding_key.lock().unwrap().clone()
@@ -112,7 +103,7 @@ impl ScriptedModel {
 
     /// Every text that has been embedded so far.
     pub fn embedded_texts(&self) -> Vec<String> {
-        self.embedding_requests().iter().flat_map(inputs).collect()
+        self.script.embedding_requests.lock().unwrap().iter().flat_map(inputs).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whether a written number can stand for a computed one.
 
-/// "2,300" may be 2,328, but "500" is not 523 unless the writer hedges.
+/// "2,300" may be 2,328.60, but "500" is not 523.40 unless the writer hedges.
 const PLAIN_SLACK: f64 = 0.025;
 const HEDGED_SLACK: f64 = 0.15;
 /// "2 million" may be 2.4 million, but "1" is not 0.6.
@@ -56,6 +56,8 @@ impl Amount {
         let loose = match self.hedge {
             Hedge::Beyond => self.coarse_step.min(HEDGED_SLACK * self.value),
             Hedge::Roughly => (self.coarse_step / 2.0).min(HEDGED_SLACK * self.value),
+            // "60 customers" is not 59.
+            Hedge::None if number.fract() == 0.0 => 0.0,
             Hedge::None => (self.coarse_step / 2.0).min(PLAIN_SLACK * self.value),
         };
         let slack = loose.max((self.step / 2.0).min(ROUNDING_SLACK * self.value));

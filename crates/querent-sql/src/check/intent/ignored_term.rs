@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use sqlparser::ast::Expr;
+use sqlparser::ast::{BinaryOperator, Expr};
 
 use crate::check::Finding;
 use crate::check::context::Context;
@@ -30,6 +30,11 @@ pub(super) fn check(cx: &Context<'_>) {
                     return (is_word && !literals.contains(&words::fold(&text)))
                         .then(|| part.to_string());
                 }
+                Expr::BinaryOp { left, op, right } if is_threshold(left, op) => {
+                    let number = right.to_string().parse().ok()?;
+                    let is_used = cx.literals().iter().any(|it| it.number() == Some(number));
+                    return (!is_used).then(|| part.to_string());
+                }
                 _ => return None,
             };
             Some(name.value.to_lowercase()).filter(|it| !read.contains(it) && is_column(it))
@@ -43,4 +48,11 @@ pub(super) fn check(cx: &Context<'_>) {
             cx.push(Finding::warning("term-ignored", message).hint(hint), None);
         }
     }
+}
+
+/// A number of days, or one in a formula, may rightly be written in another way.
+fn is_threshold(subject: &Expr, operator: &BinaryOperator) -> bool {
+    use BinaryOperator::{Eq, Gt, GtEq, Lt, LtEq, NotEq};
+    matches!(subject, Expr::Identifier(_) | Expr::CompoundIdentifier(_))
+        && matches!(operator, Eq | NotEq | Lt | LtEq | Gt | GtEq)
 }

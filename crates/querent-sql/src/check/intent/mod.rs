@@ -15,6 +15,7 @@ mod repeated_rows;
 mod sort_reversed;
 mod unasked_filter;
 mod unasked_join;
+mod unchanged;
 
 pub(super) const CHECKS: &[super::Check] = &[
     clock::check,
@@ -32,4 +33,5 @@ pub(super) const CHECKS: &[super::Check] = &[
     unasked_filter::check,
     unasked_join::check,
     repeated_rows::check,
+    unchanged::check,
 ];
