@@ -7,6 +7,7 @@ use querent_sources::export::Written;
 use querent_sql::check::Finding;
 use serde::{Serialize, Serializer};
 
+use crate::conversation::Awaited;
 use crate::{Exchange, Memory, Note};
 
 #[derive(Clone, Debug, Serialize)]
@@ -88,6 +89,11 @@ impl Answer {
             timings_ms: Timings::default(),
             exchange: Exchange::default(),
         }
+    }
+
+    pub(crate) fn ask_back(&mut self, message: String, choices: Vec<String>, awaited: Awaited) {
+        (self.status, self.message) = (Status::NeedsClarification, Some(message));
+        (self.choices, self.exchange.awaited) = (choices, awaited);
     }
 }
 

@@ -8,7 +8,7 @@ use querent_store::ConversationRecord;
 use serde::Serialize;
 
 pub use thread::Exchange;
-pub(crate) use thread::Thread;
+pub(crate) use thread::{Awaited, Thread};
 
 use crate::{Caller, Error, Querent};
 

@@ -22,14 +22,23 @@ pub struct Exchange {
     pub(crate) is_follow_up: bool,
     /// Only a query that gave the answer.
     pub(crate) sql: Option<String>,
-    /// What Querent asked back, where a reply adds to the question instead of replacing it.
-    pub(crate) asked_back: Option<String>,
-    /// By the program, which may be wrong.
-    pub(crate) was_declined: bool,
+    pub(crate) awaited: Awaited,
     pub(crate) choices: Vec<String>,
-    /// Whether each choice is a whole question, rather than a reply to `asked_back`.
-    pub(crate) choices_stand_alone: bool,
     pub(crate) lessons: Vec<Followed>,
+}
+
+/// What the next message is expected to be. Choices are whole questions, but for `Reply`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Awaited {
+    #[default]
+    Question,
+    /// To what the model asked back.
+    Reply(String),
+    /// Words that settle which of the choices is meant.
+    Detail,
+    /// The program declined, and may have been wrong.
+    Insistence,
 }
 
 #[derive(Clone, Debug)]
@@ -86,28 +95,33 @@ impl Thread {
 impl Exchange {
     /// The question that stands, if `message` replies to what this exchange offered or asked.
     fn resolved_by(&self, message: &str, catalog: &Catalog) -> Option<String> {
-        let reply = message.trim().trim_end_matches(['.', ')']);
-        let said = words::split(reply);
-        let ordinal = ORDINALS.iter().position(|it| said.iter().any(|word| word == it));
-        let is_only_ordinal =
-            said.iter().all(|it| ORDINALS.contains(&it.as_str()) || it == "the" || it == "one");
-        let numbered = reply.parse::<usize>().ok().and_then(|it| it.checked_sub(1));
-        let numbered = numbered.or(ordinal.filter(|_| is_only_ordinal));
-        let is_typed = |it: &&String| it.to_lowercase() == message.trim().to_lowercase();
-        let choice = numbered.and_then(|it| self.choices.get(it));
-        let choice = choice.or_else(|| self.choices.iter().find(is_typed));
+        let message = message.trim();
         let joined = |reply: &str| format!("{} ({reply})", self.question);
-        match choice {
-            Some(choice) if self.choices_stand_alone => Some(choice.clone()),
-            Some(choice) => Some(joined(choice)),
-            None if self.was_declined && message.eq_ignore_ascii_case(&self.question) => {
-                Some(message.to_owned())
+        match (&self.awaited, self.chosen_by(message)) {
+            (Awaited::Reply(_), Some(choice)) => Some(joined(choice)),
+            (_, Some(choice)) => Some(choice.clone()),
+            (Awaited::Insistence, None) => {
+                message.eq_ignore_ascii_case(&self.question).then(|| message.to_owned())
             }
-            None if follow_up::is_whole(message, catalog) => None,
-            None if self.choices_stand_alone => {
-                self.asked_back.as_ref().map(|_| joined(message.trim()))
-            }
-            None => self.asked_back.as_ref().map(|it| joined(&format!("{it} {}", message.trim()))),
+            (Awaited::Question, None) => None,
+            _ if follow_up::is_whole(message, catalog) => None,
+            (Awaited::Detail, None) => Some(joined(message)),
+            (Awaited::Reply(asked), None) => Some(joined(&format!("{asked} {message}"))),
         }
+    }
+
+    /// By its text, or as "2" or "the second one".
+    fn chosen_by(&self, message: &str) -> Option<&String> {
+        let mut said = words::split(message);
+        said.retain(|it| it != "the" && it != "one");
+        let place = match &said[..] {
+            [word] => ORDINALS
+                .iter()
+                .position(|it| it == word)
+                .or_else(|| word.parse::<usize>().ok()?.checked_sub(1)),
+            _ => None,
+        };
+        let is_typed = |it: &&String| it.to_lowercase() == message.to_lowercase();
+        self.choices.iter().find(is_typed).or_else(|| self.choices.get(place?))
     }
 }

@@ -25,7 +25,6 @@ pub(crate) use asked::zone_name;
 
 use crate::attempt::Tried;
 use crate::conversation::Thread;
-use crate::conversation::follow_up::Bond;
 use crate::names::CatalogNames;
 use crate::recall::{Recalled, Shown};
 use crate::{Note, NoteKind, Settings};
@@ -174,10 +173,8 @@ impl Drafting<'_> {
             asked::with_facts(self.question, catalog, self.model.embedded, self.values());
         if self.model.embedded {
             // Its examples are unrelated to one another, so it must be shown that these are one.
-            if self.thread.bond > Bond::None {
-                let earlier = self.thread.earlier.iter().rev().map(|it| &it.question);
-                earlier.for_each(|it| text.insert_str(0, &format!("{it} ")));
-            }
+            let earlier = self.thread.earlier.iter().rev().map(|it| &it.question);
+            earlier.for_each(|it| text.insert_str(0, &format!("{it} ")));
             text += &notes::lines(notes.iter().filter(|it| it.kind != NoteKind::Example));
         }
         if let Some(hint) = self.hint.map(str::trim).filter(|it| !it.is_empty()) {

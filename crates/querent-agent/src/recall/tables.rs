@@ -23,7 +23,7 @@ pub(crate) enum Shown {
     Excerpt(Vec<Part>, Style),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Budget {
     tokens: usize,
     is_hosted: bool,

@@ -10,7 +10,7 @@ use super::calls::Purpose;
 use crate::attempt::{self, Outcome, Tried};
 use crate::objection::Objection;
 use crate::prompt::Drafting;
-use crate::recall::{self, Recalled};
+use crate::recall::{self, Budget, Recalled};
 use crate::{Effort, Error, Event, reply, summary};
 
 /// Candidates in one search of the embedded model. Four cost about three times as much as one.
@@ -150,10 +150,13 @@ impl Turn<'_> {
 
     async fn show_less(&self, drafts: &mut Drafts, detail: String) -> Result<(), Error> {
         let Recalled { budget, shown, catalog, .. } = &drafts.recalled;
+        let is_first_try = *budget == Budget::of(self.view.settings);
         let budget = budget.below(shown, catalog).ok_or(Error::PromptTooLong { detail })?;
         let notice = "The prompt was too long for the model, so it is shown fewer tables. \
             A lower --schema-tokens saves this try.";
-        self.view.events.send(Event::Notice(notice.to_owned()));
+        if is_first_try {
+            self.view.events.send(Event::Notice(notice.to_owned()));
+        }
         drafts.recalled =
             recall::recall(self.querent, self.view, catalog, &self.thread, self.ask, budget)
                 .await?;

@@ -3,8 +3,10 @@
 mod calls;
 mod conclusion;
 mod drafts;
+mod explanation;
 mod investigation;
 mod journal;
+mod reflection;
 mod screening;
 mod verified;
 

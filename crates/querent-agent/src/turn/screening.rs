@@ -7,7 +7,8 @@ use querent_sql::catalog::{Catalog, Kind};
 use querent_sql::question::Question;
 
 use super::Turn;
-use crate::conversation::follow_up::{self, Bond};
+use crate::conversation::Awaited;
+use crate::conversation::follow_up;
 use crate::memory::MemoryKind;
 use crate::recall::Recalled;
 use crate::{Answer, Confidence, Error, Event, Memory, Status, Value, summary, triage};
@@ -39,17 +40,10 @@ impl Turn<'_> {
             && follow_up::needs_history(text, catalog)
         {
             let mut answer = Answer::failed("");
-            self.ask_back(&mut answer, self.language.refers_to_nothing(), Vec::new(), false);
-            answer.exchange.asked_back = None;
+            answer.ask_back(self.language.refers_to_nothing(), Vec::new(), Awaited::Question);
             return Ok(Some(answer));
         }
-        let nothing = Catalog {
-            tables: Vec::new(),
-            relationships: Vec::new(),
-            left_out: Vec::new(),
-            ..*catalog
-        };
-        let question = Question::read(text, self.view.now(), &nothing);
+        let question = Question::alone(text, self.view.now());
         let Some(found) = triage::about_schema(&question, catalog) else { return Ok(None) };
         let column = |(at, name): (usize, &str)| {
             let kind = found.rows.iter().find_map(|row| match row[at] {
@@ -97,8 +91,9 @@ impl Turn<'_> {
             if let Some(found) =
                 triage::unanswerable(&question, &nearby, &context, embedder, view.cancel).await?
             {
-                (answer.status, answer.exchange.choices_stand_alone) = (Status::Unanswerable, true);
-                answer.exchange.was_declined = true;
+                (answer.status, answer.exchange.awaited) =
+                    (Status::Unanswerable, Awaited::Insistence);
+
                 answer.message = Some(self.language.cannot_answer(&found.missing));
                 return Ok(Some(Answer {
                     choices: triage::rewordings(&question, &nearby),
@@ -106,11 +101,10 @@ impl Turn<'_> {
                 }));
             }
         }
-        let is_settled = self.thread.is_clarified
-            || (self.thread.is_follow_up() && self.thread.bond > Bond::None);
+        let is_settled = self.thread.is_clarified || self.thread.is_follow_up();
         let may_ask = view.settings.asks_back && !is_settled;
         Ok(may_ask.then(|| triage::ambiguity(&question, &nearby, &context)).flatten().map(|it| {
-            self.ask_back(&mut answer, it.question, it.choices, true);
+            answer.ask_back(it.question, it.choices, Awaited::Detail);
             answer
         }))
     }

@@ -28,11 +28,7 @@ impl Turn<'_> {
         let is_confirmed = checked.findings.iter().all(|it| !it.code.starts_with("period-"))
             && !checked.timings.is_empty()
             && checked.timings.iter().all(|it| it.confirmed);
-        let whole = Question::read(
-            &example.name,
-            question.now.clone(),
-            &subject.catalog.keeping(|_, _| false),
-        );
+        let whole = Question::alone(&example.name, question.now.clone());
         if may_be_dated(&whole, &query, self.language.is_english()) && !is_confirmed {
             return Ok(self.passed_over("its dates were written on another day"));
         }

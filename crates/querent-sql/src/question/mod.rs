@@ -45,6 +45,11 @@ struct Word {
 
 impl Question {
     pub fn read(text: &str, now: ZonedDateTime, catalog: &Catalog) -> Self {
+        Self { mentions: mentions::find(text, &split(text), catalog), ..Self::alone(text, now) }
+    }
+
+    /// With no stored values looked up.
+    pub fn alone(text: &str, now: ZonedDateTime) -> Self {
         let all = split(text);
         let periods = periods::find(text, &all, now.date());
         let in_period = |word: &Word| periods.iter().any(|it| it.place.contains(&word.start));
@@ -53,7 +58,7 @@ impl Question {
             text: text.to_owned(),
             now,
             numbers: numbers::find(&rest),
-            mentions: mentions::find(text, &all, catalog),
+            mentions: Vec::new(),
             periods,
             background: Background::default(),
             spaced: all.iter().fold(" ".to_owned(), |spaced, word| spaced + &word.lower + " "),

@@ -214,3 +214,19 @@ fn a_small_model_that_repeats_the_last_query_is_doubted() {
     let report = home.run(&["eval", "cases.json", "--format", "json", "--repairs", "0"]).json();
     assert_eq!(report["cases"][1]["findings"][0]["code"], "query-unchanged");
 }
+
+#[test]
+fn what_the_program_declines_goes_to_the_model_when_the_person_insists() {
+    let home = Home::new();
+    let ask = || {
+        let question = "Which customer has the highest `loyalty_tier_score`?";
+        let options = ["--conversation", "talk", "--turn-tokens", "1", "--embedding-model", "none"];
+        home.run(&[&["ask", question, "--format", "json"], &options[..]].concat()).json()
+    };
+    let declined = ask();
+    assert!(
+        declined["status"] == "unanswerable"
+            && declined["message"].to_string().contains("loyalty_tier_score")
+    );
+    assert!(ask()["message"].to_string().contains("--turn-tokens"));
+}

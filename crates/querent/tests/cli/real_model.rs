@@ -31,5 +31,11 @@ fn a_real_model_is_fetched_converted_and_then_answers_offline() {
     assert_eq!(run(&["model", "list"]).json()["models"][0]["name"], MODEL);
 
     run(&["ask", "How many tracks?", "--db", "demo", "--context-tokens", "512"])
-        .fails(1, &["larger than the model's context", "--include-tables"]);
+        .fails(1, &["larger than the model's context", "--context-tokens"]);
+    let searched = ["ask", "How many customers are there?", "--db", "demo", "--effort", "fast"];
+    let answer = run(&[&searched[..], &["--schema-tokens", "200"]].concat()).json();
+    assert!(
+        answer["ran"] == true && answer["sql"].to_string().contains("FROM customer"),
+        "{answer}"
+    );
 }
