@@ -49,6 +49,8 @@ pub enum Error {
     NothingToVerify,
     #[error("that query does not run: {0}. Try it with `querent sql` first")]
     BadCorrection(String),
+    #[error("its server did not reply in time")]
+    SlowEmbedder,
     #[error("a memory is 1 to {limit} characters. Put anything longer in a knowledge file")]
     BadMemory { limit: usize },
     #[error("nothing is remembered under the id `{0}`. `querent memory list` shows the ids")]

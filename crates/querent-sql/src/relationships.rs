@@ -68,6 +68,14 @@ pub fn guesses(catalog: &Catalog) -> Vec<Guess> {
         }
     }
 
+    // An invoice's postcode is a copy of its customer's, and no second way to that customer.
+    let joined: HashSet<(usize, usize)> =
+        references.iter().map(|it| (it.0.table, it.1.table)).collect();
+    let is_copy = |child: ColumnId, parent: &ColumnId| {
+        joined.contains(&(child.table, parent.table))
+            && catalog.tables[parent.table].primary_key != [parent.column]
+    };
+
     let mut guesses: Vec<Guess> = Vec::new();
     for child in catalog.all_columns() {
         if catalog.tables[child.table].is_view || referring.contains(&child) {
@@ -75,7 +83,9 @@ pub fn guesses(catalog: &Catalog) -> Vec<Guess> {
         }
         let parent = named_parent(catalog, &entities, &by_name, child)
             .or_else(|| overlapping_parent(catalog, &by_value, child));
-        if let Some(parent) = parent.filter(|it| !references.contains(&(*it, child))) {
+        if let Some(parent) =
+            parent.filter(|it| !references.contains(&(*it, child)) && !is_copy(child, it))
+        {
             references.insert((child, parent));
             guesses.push(Guess { child, parent });
         }

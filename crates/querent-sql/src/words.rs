@@ -152,6 +152,11 @@ pub fn listed(items: &[String], conjunction: &str) -> String {
     }
 }
 
+/// Without anything that could start a line or steer a terminal.
+pub fn one_line(text: &str) -> String {
+    text.replace(|it: char| it.is_control() || matches!(it, '\u{2028}' | '\u{2029}'), " ")
+}
+
 /// The text, cut to so many characters with an ellipsis.
 pub fn shortened(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {

@@ -1,6 +1,8 @@
 //! Cells and column names as they stand in a sentence.
 
-use querent_sql::{Value, words};
+use querent_sql::Value;
+use querent_sql::words;
+pub(super) use querent_sql::words::one_line;
 
 use super::statistics::without_noise;
 use crate::Language;
@@ -9,11 +11,6 @@ const CELL_CHARACTERS: usize = 60;
 /// A number with more is the result of a division, and is rounded.
 const MOST_DECIMALS: usize = 6;
 const MOST_DIGITS: usize = 30;
-
-/// Without anything that could start a line or steer a terminal.
-pub(super) fn one_line(text: &str) -> String {
-    text.replace(|it: char| it.is_control() || matches!(it, '\u{2028}' | '\u{2029}'), " ")
-}
 
 /// A cell as it is stored, on one line and cut short.
 pub(super) fn as_stored(cell: &Value) -> String {

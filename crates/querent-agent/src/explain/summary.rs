@@ -1,6 +1,7 @@
 //! The summary that the program writes from the rows, with no model.
 
 use querent_sources::Rows;
+use querent_sql::parts;
 use querent_sql::readback::{self, Column, Outline, Purpose, Term};
 use querent_sql::{Value, words};
 
@@ -47,6 +48,8 @@ pub(super) struct Table<'a> {
     pub language: Language,
     pub rows: &'a Rows,
     pub outline: Outline,
+    /// The nouns of the query's tables. Absent when it has conditions, which are shown beside it.
+    unfiltered: Option<Vec<String>>,
 }
 
 impl<'a> Table<'a> {
@@ -64,7 +67,12 @@ impl<'a> Table<'a> {
         let outline = readback::outline(reading.query, reading.catalog)
             .filter(|it| it.columns.len() == rows.columns.len())
             .unwrap_or_else(unknown);
-        Self { language: reading.language, rows, outline }
+        let Reading { query, catalog, .. } = reading;
+        let nouns = || {
+            parts::of(query, catalog).tables.iter().map(|it| catalog.tables[*it].noun()).collect()
+        };
+        let unfiltered = readback::conditions(query, catalog).is_empty().then(nouns);
+        Self { language: reading.language, rows, outline, unfiltered }
     }
 
     pub fn heading(&self, column: usize) -> String {
@@ -128,6 +136,12 @@ impl<'a> Table<'a> {
         // The count of one group, picked by LIMIT, is not how many there are.
         match (term, count) {
             _ if cell.is_null() => language.say("null", &[]),
+            // Nor is the count of the customers that invoices name.
+            (Term::Count(Some(noun)), _)
+                if self.unfiltered.as_ref().is_some_and(|it| it[..] != [noun.clone()]) =>
+            {
+                language.say("answer", &[("value", &value)])
+            }
             (Term::Count(Some(noun)), Some(count)) if self.outline.is_overall => language
                 .say_counted("there_are", count, &[("nouns", &language.noun_for(count, noun))]),
             (Term::Name(_) | Term::Of(..), _) if self.outline.is_overall && !term.has_sql() => {

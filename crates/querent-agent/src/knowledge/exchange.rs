@@ -81,7 +81,16 @@ impl Querent {
         {
             return Err(KnowledgeError::NoFiles(path.to_owned()).into());
         }
-        for (id, old) in known.into_iter().filter(|_| folder.is_whole) {
+        // Nor may one whose file was renamed, and cannot be read under its new name.
+        let is_read = |file: &PathBuf| {
+            folder
+                .entries
+                .iter()
+                .any(|it| it.file.as_ref().is_some_and(|it| base.join(it) == *file))
+        };
+        let is_known = |file: &PathBuf| known.values().any(|it| it.copy_in(file).is_some());
+        let sees_all = folder.is_whole && faulty.iter().all(|it| is_read(it) || is_known(it));
+        for (id, old) in known.into_iter().filter(|_| sees_all) {
             match old.copy_in(&root).filter(|it| !faulty.contains(&it.file)) {
                 Some(copy) if force || copy.hash == old.entry.hash() => outcome.removed.push(id),
                 Some(copy) => outcome.conflicts.push(Fault {
@@ -198,7 +207,12 @@ impl Exchange {
 /// Of two that differ, the one that changed while the other did not.
 fn newer(stored: &Stored, in_file: &Entry, root: &Path) -> Option<Side> {
     let last_in_file = stored.copy_in(root).map(|it| it.hash.as_str()).or(stored.base());
-    if last_in_file == Some(&in_file.hash()) {
+    // Two folders may each have a README.md. A folder that has moved is still the one.
+    let is_anothers =
+        stored.copy_in(root).is_none() && stored.copies.last().is_some_and(|it| it.file.exists());
+    if is_anothers && !stored.entry.draft {
+        None
+    } else if last_in_file == Some(&in_file.hash()) {
         Some(Side::Store)
     } else if stored.base() == Some(&stored.entry.hash()) || (stored.entry.draft && !in_file.draft)
     {

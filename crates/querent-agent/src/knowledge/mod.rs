@@ -87,7 +87,12 @@ impl Knowledge {
             return Ok(Arc::clone(knowledge));
         }
         let holdings = Holdings::read(view).await?;
-        holdings.announce(view.events);
+        // A source that has just got its place in the store knows nothing new.
+        let changes = |it: &Version| it.store.as_ref().map_or(0, |it| it.1);
+        let is_same = |it: &Version| it.files == version.files && changes(it) == changes(&version);
+        if !cache.get(view.caller).is_some_and(|it| is_same(&it.0)) {
+            holdings.announce(view.events);
+        }
         let mut entries = holdings.visible(view).await?;
         entries.retain(|it| version.has_drafts || !it.entry.draft);
         let knowledge = Arc::new(Self::new(entries));

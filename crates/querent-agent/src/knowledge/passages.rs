@@ -16,6 +16,7 @@ pub(super) struct Passage {
 
 pub(super) fn split(document: &str) -> Vec<Passage> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    let document = &without_comments(document, options);
     let line_ends: Vec<usize> = document.match_indices('\n').map(|it| it.0).collect();
     let mut passages: Vec<Passage> = Vec::new();
     let mut headings: Vec<(HeadingLevel, String)> = Vec::new();
@@ -35,7 +36,6 @@ pub(super) fn split(document: &str) -> Vec<Passage> {
                 headings.last_mut().into_iter().for_each(|it| it.1.push_str(&text));
             }
             Event::Start(Tag::MetadataBlock(_)) => {}
-            Event::Start(Tag::HtmlBlock) if document[range.clone()].trim().ends_with("-->") => {}
             Event::Start(_) if is_outermost => {
                 for piece in pieces(document, range) {
                     let text = document[piece.clone()].trim();
@@ -58,6 +58,25 @@ pub(super) fn split(document: &str) -> Vec<Passage> {
         }
     }
     passages
+}
+
+/// Their line breaks stay, so that every line keeps its number. In code, a comment is text.
+fn without_comments(document: &str, options: Options) -> String {
+    let (mut kept, mut done) = (String::new(), 0);
+    for (event, range) in Parser::new_ext(document, options).into_offset_iter() {
+        if !matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)) {
+            continue;
+        }
+        let mut from = range.start.max(done);
+        while let Some(start) = document.get(from..range.end).and_then(|it| it.find("<!--")) {
+            let start = from + start;
+            let end = document[start..].find("-->").map_or(range.end, |it| start + it + 3);
+            kept += &document[done..start];
+            kept.extend(document[start..end].matches('\n'));
+            (from, done) = (end, end);
+        }
+    }
+    kept + &document[done..]
 }
 
 /// Cuts a long block before an item or a row, or else after a sentence, a line or a word.

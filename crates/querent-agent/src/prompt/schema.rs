@@ -131,7 +131,7 @@ fn comment(text: &str) -> String {
 }
 
 fn on_one_line(text: &str) -> String {
-    words::shortened(text.trim(), COMMENT_CHARACTERS).replace(char::is_control, " ")
+    words::one_line(&words::shortened(text.trim(), COMMENT_CHARACTERS))
 }
 
 /// Without lengths, which cost tokens and say nothing about a query.
@@ -186,7 +186,7 @@ fn values(catalog: &Catalog, id: ColumnId, style: Style) -> Option<String> {
 
 /// On one line, so that a stored value cannot pose as a line of the prompt.
 pub(crate) fn literal(catalog: &Catalog, value: &str) -> String {
-    catalog.dialect.text_literal(&words::shortened(value, 120).replace(char::is_control, " "))
+    catalog.dialect.text_literal(&words::one_line(&words::shortened(value, 120)))
 }
 
 pub(crate) fn qualified(catalog: &Catalog, id: ColumnId) -> String {

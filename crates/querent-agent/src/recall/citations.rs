@@ -19,7 +19,7 @@ impl Recalled {
             (NoteKind::Term, Some(_)) => {
                 let quoted = format!("\"{}\"", note.name);
                 let departs =
-                    |it: &Finding| it.code == "term-ignored" && it.message.starts_with(&quoted);
+                    |it: &Finding| it.code.starts_with("term-") && it.message.starts_with(&quoted);
                 self.terms.iter().any(|it| it.name == note.name) && !findings.iter().any(departs)
             }
             (NoteKind::Lesson, _) => followed.iter().any(|it| it.id == note.id),

@@ -6,6 +6,7 @@ use querent_models::{Embedder, TextKind};
 use querent_store::{JobRecord, NewJob};
 use tokio_util::sync::CancellationToken;
 
+use super::meaning::PATIENCE;
 use super::vector::Vector;
 use crate::jobs::JobOutcome;
 use crate::sources::Registration;
@@ -51,7 +52,17 @@ pub(crate) async fn run(
             return Ok(JobOutcome::Unfinished);
         };
         events.send(Event::Indexing { done, total: None });
-        let vectors = embed(&*embedder, &texts, cancel).await?;
+        let embedding = embed(&*embedder, &texts, cancel);
+        let vectors = match deadline {
+            None => embedding.await?,
+            Some(deadline) => {
+                let end = deadline.max(Instant::now()) + PATIENCE;
+                let Ok(vectors) = tokio::time::timeout_at(end.into(), embedding).await else {
+                    return Ok(JobOutcome::Unfinished);
+                };
+                vectors?
+            }
+        };
         let stored: Vec<_> = keys.into_iter().zip(vectors.iter().map(Vector::to_bytes)).collect();
         store.put_vectors(record, model, &stored).await?;
         done += texts.len();

@@ -20,6 +20,9 @@ const HANDFUL: usize = 48;
 /// A model or a store that failed is left alone this long, so that each question does not wait for it anew.
 const REST: Duration = Duration::from_secs(60);
 
+/// How much longer than it meant to a search waits for an embedding server.
+pub(super) const PATIENCE: Duration = Duration::from_secs(5);
+
 /// How close the question is to each text.
 pub(super) struct Meaning {
     question: Vector,
@@ -76,7 +79,9 @@ impl<'a> Supply<'a> {
             embedder = self.embedder().await?;
         }
         if let Some(model) = embedder.clone().filter(|_| due > 0) {
-            let made = self.make(&*model, &missing[..due], scope.as_ref()).await;
+            let made = self
+                .in_time(self.query.wait, self.make(&*model, &missing[..due], scope.as_ref()))
+                .await;
             embedder = self.despite_the_model(made).await?.and(embedder);
             missing = self.held.lock().await.missing(&self.texts);
         }
@@ -100,11 +105,52 @@ impl<'a> Supply<'a> {
     pub async fn meaning(&self, prepared: Prepared) -> Result<Option<Meaning>, Error> {
         let Prepared { embedder: Some(embedder), lacking } = prepared else { return Ok(None) };
         let text = [self.query.text.to_owned()];
-        let embedded = embedder.embed(&text, TextKind::Query, self.view.cancel).await;
-        let embedded = self.despite_the_model(embedded.map_err(Error::from)).await?;
+        let embedding =
+            async { Ok(embedder.embed(&text, TextKind::Query, self.view.cancel).await?) };
+        let embedded =
+            self.despite_the_model(self.in_time(Duration::ZERO, embedding).await).await?;
         let vectors = Arc::clone(&self.held.lock().await.vectors);
         let question = embedded.and_then(|it| it.first().map(|it| Vector::of(it)));
+        if question
+            .as_ref()
+            .zip(vectors.values().next())
+            .is_some_and(|(one, other)| one.cosine(other).is_none())
+        {
+            self.start_over().await?;
+            return Ok(None);
+        }
         Ok(question.map(|question| Meaning { question, vectors, lacking }))
+    }
+
+    /// A server has another model under the same name.
+    async fn start_over(&self) -> Result<(), Error> {
+        let held = std::mem::replace(&mut *self.held.lock().await, Held::of(self.model));
+        self.view.events.send(Event::Notice(format!(
+            "{} now gives vectors of another length, so words serve until they are made anew.",
+            self.model
+        )));
+        let dropping = async {
+            let Some(scope) = self.view.scope().await?.filter(|_| self.query.keeps) else {
+                return Ok(());
+            };
+            let keys = Vec::from_iter(held.stored.iter().map(|it| it.stored()));
+            Ok(scope.store.drop_vectors(&scope.record, &keys).await?)
+        };
+        self.despite_the_store(dropping).await.map(drop)
+    }
+
+    /// The model in this process is slow at worst, and never silent.
+    async fn in_time<T>(
+        &self,
+        wait: Duration,
+        work: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        match self.view.settings.embedding.choice.is_hosted() {
+            true => tokio::time::timeout(wait + PATIENCE, work)
+                .await
+                .map_err(|_| Error::SlowEmbedder)?,
+            false => work.await,
+        }
     }
 
     /// The texts that have no vector in memory or in the store.
@@ -266,7 +312,7 @@ fn shortfall(missing: usize, lacking: &[Topic], has_job: bool) -> String {
     );
     match (missing, has_job) {
         (0, _) => "Searching by words alone, since the embedding model is not here. `querent search` downloads it.".to_owned(),
-        (_, true) => format!("{until}. `querent worker --once` makes them."),
+        (_, true) => format!("{until}. `querent worker --once` makes them, unless `querent job list` shows a dead job."),
         (_, false) => format!("{until}. `querent search` waits for them."),
     }
 }

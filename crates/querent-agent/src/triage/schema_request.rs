@@ -88,6 +88,10 @@ impl Reader<'_> {
             .or_else(|| parts("field"))
             .or_else(|| tables(&["describe *", "column names *", "column types *", "data types *"]))
             .or_else(|| {
+                let asks_what_it_holds = self.question.says(&["table contain", "table hold"]);
+                tables(&["*"]).filter(|_| asks_what_it_holds && self.question.says(&["what does"]))
+            })
+            .or_else(|| {
                 tables(&["structure *", "* structure"]).filter(|_| self.means_schema("structure"))
             })
             .or_else(|| {
@@ -140,7 +144,7 @@ impl Reader<'_> {
         ];
         let loose = [
             "tables column *", "tables * column", "table * column", "table column *",
-            "tables with * column", "tables *",
+            "tables with * column", "table stores *", "tables store *", "tables *",
         ];
         let is_sure = self.slots(&named).next().is_some();
         let wanted = self.slots(&named).chain(self.slots(&loose)).next()?;

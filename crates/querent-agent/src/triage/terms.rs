@@ -32,7 +32,7 @@ impl Term<'_> {
 
     /// Whether it is one of these words, which spaces separate.
     pub fn is_in(&self, list: &str) -> bool {
-        list.split_whitespace().any(|it| it == self.lower)
+        super::spelling::is_in(list, &self.lower)
     }
 
     pub fn is_number(&self) -> bool {

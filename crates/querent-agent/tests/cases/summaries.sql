@@ -74,3 +74,6 @@ SELECT name, grams AS part_number FROM product
 
 SELECT status, SUM(total) / COUNT(NULLIF(id, 0)) FROM invoice GROUP BY 1 LIMIT 1
 -- One row, with status paid, `SUM(total) / COUNT(NULLIF(id, 0))` 13.125.
+
+SELECT COUNT(DISTINCT customer_id) FROM invoice
+-- The answer is 3.

@@ -183,3 +183,29 @@ fn no_stored_value_is_sent_to_be_embedded() {
         "{sent}"
     );
 }
+
+#[test]
+fn a_silent_embedding_server_does_not_hold_up_the_answer() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/v1", silent.local_addr().unwrap());
+    let (home, model) = (Home::new(), ScriptedModel::saying(&[BRAZIL]));
+    home.write("k/a.md", "Customers are people.");
+    let embedder =
+        ["--embedding-model", "openai:x", "--embedding-url", &url, "--model-timeout", "3600"];
+    let ran =
+        home.run(&model.with(&[&["ask", QUESTION, "--knowledge", "k"], &embedder[..]].concat()));
+    assert!(ran.status == 0 && ran.stderr.contains("did not reply in time"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_copied_column_is_no_second_key() {
+    let home = Home::new();
+    let script = "ALTER TABLE customer ADD postal_code TEXT; UPDATE customer SET postal_code = 'P' || id;
+        INSERT INTO customer (name, postal_code) VALUES ('A', 'P4'), ('B', 'P5');
+        ALTER TABLE invoice ADD billing_postal_code TEXT;
+        INSERT INTO invoice (customer_id) VALUES (2), (4), (5); UPDATE invoice SET billing_postal_code = 'P' || customer_id";
+    rusqlite::Connection::open(home.path("shop.sqlite")).unwrap().execute_batch(script).unwrap();
+    let model = ScriptedModel::saying(&[BRAZIL]);
+    home.ask(&model, QUESTION, &[]);
+    assert_eq!(model.prompts()[0][0].matches("REFERENCES").count(), 1);
+}

@@ -154,3 +154,40 @@ fn init_reads_a_sloppy_reply() {
     let (home, model) = (Home::new(), ScriptedModel::saying(&["I cannot help with that."]));
     assert_eq!(home.run(&model.with(&["knowledge", "init"])).status, 1);
 }
+
+#[test]
+fn an_import_loses_nothing_to_another_folder_or_to_a_broken_rename() {
+    let home = Home::new();
+    home.write("one/README.md", "Whales spend the most.");
+    home.write("one/a.yaml", "rules: [Totals include tax.]");
+    home.write("one/env/pyvenv.cfg", "");
+    home.write("one/env/lib/README.md", "Somebody's library.");
+    home.write("two/README.md", "Something else.");
+    assert_eq!(home.run(&["knowledge", "import", "one"]).status, 0);
+    assert_eq!(home.run(&["knowledge", "import", "two"]).status, 1);
+
+    std::fs::remove_file(home.path("one/a.yaml")).unwrap();
+    home.write("one/b.yaml", "rules: [Totals include tax.");
+    assert_eq!(home.run(&["knowledge", "import", "one"]).status, 1);
+    let kept = home.run(&["knowledge", "list", "--format", "json"]).stdout;
+    assert!(
+        kept.contains("Whales") && kept.contains("include tax") && !kept.contains("library"),
+        "{kept}"
+    );
+}
+
+#[test]
+fn a_documents_comments_go_and_the_text_beside_them_stays() {
+    let home = Home::new();
+    let text = "Whales <!-- hush --> spend.\n\n<div>Whales sing.</div>\n<!-- hush\n\nhush -->\n\nWhales `<!-- code -->`.";
+    home.write("k/a.md", text);
+    let found = home
+        .run(&[
+            "search", "whales", "--knowledge", "k", "--embedding-model", "none", "--format", "json",
+        ])
+        .stdout;
+    assert!(
+        found.contains("Whales sing") && found.contains("<!-- code") && !found.contains("hush"),
+        "{found}"
+    );
+}

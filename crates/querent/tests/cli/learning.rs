@@ -262,3 +262,26 @@ fn a_term_whose_threshold_is_changed_is_doubted_and_not_cited() {
         (&json!("term-ignored"), &json!([]))
     );
 }
+
+#[test]
+fn a_term_that_no_longer_fits_is_said_to_once_and_is_not_cited() {
+    let (home, model) = (Home::new(), ScriptedModel::saying(&[REVENUE]));
+    home.write(
+        "k/a.yaml",
+        "terms: [{name: net revenue, sql: SUM(invoice.total - invoice.refunded)}]\nrulez: []",
+    );
+    let ran = home.run(&model.with(&[
+        "ask",
+        "What is our net revenue?",
+        "--knowledge",
+        "k",
+        "--format",
+        "json",
+    ]));
+    let answer = ran.json();
+    assert_eq!(
+        (&answer["findings"][0]["code"], &answer["citations"]),
+        (&json!("term-outdated"), &json!([]))
+    );
+    assert_eq!((model.prompts().len(), ran.stderr.matches("rulez").count()), (1, 1));
+}

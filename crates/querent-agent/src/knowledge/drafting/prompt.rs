@@ -93,5 +93,5 @@ fn values(catalog: &Catalog, id: ColumnId) -> Option<String> {
 
 /// So that a stored value cannot pose as a line of the prompt.
 fn on_one_line(text: &str, characters: usize) -> String {
-    words::shortened(text.trim(), characters).replace(char::is_control, " ")
+    words::one_line(&words::shortened(text.trim(), characters))
 }

@@ -94,7 +94,8 @@ impl Listing {
                 dbt::BUILT_FOLDERS.contains(&&*own) || dbt::SETTINGS_FILES.contains(&&*own);
             if own.starts_with(['.', '~'])
                 || matches!(&*own, "node_modules" | "__MACOSX")
-                || (is_dbt && is_dbts)
+                || (is_dbt && (is_dbts || own.contains("compose.y")))
+                || path.join("pyvenv.cfg").exists()
             {
                 continue;
             }

@@ -34,6 +34,7 @@ struct Ideas {
     bias: f32,
     documents: Mutex<Vec<String>>,
     is_down: AtomicBool,
+    has_grown: AtomicBool,
 }
 
 impl Ideas {
@@ -42,7 +43,13 @@ impl Ideas {
     }
 
     fn biased(name: &'static str, bias: f32) -> Arc<Self> {
-        Arc::new(Self { name, bias, documents: Mutex::default(), is_down: false.into() })
+        Arc::new(Self {
+            name,
+            bias,
+            documents: Mutex::default(),
+            is_down: false.into(),
+            has_grown: false.into(),
+        })
     }
 
     /// Those since the last call.
@@ -74,6 +81,7 @@ impl Embedder for Ideas {
         let vector = |text: &String| {
             let mut has = IDEAS.map(|it| it.iter().any(|word| text.contains(word))).to_vec();
             has.push(!has.contains(&true));
+            has.extend(self.has_grown.load(Ordering::SeqCst).then_some(false));
             let parts: Vec<f32> = has.into_iter().map(|it| f32::from(it) + self.bias).collect();
             let length = parts.iter().map(|it| it * it).sum::<f32>().sqrt();
             parts.iter().map(|it| it / length).collect()

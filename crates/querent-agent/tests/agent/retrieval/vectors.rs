@@ -145,3 +145,13 @@ async fn a_home_that_cannot_be_made_leaves_the_vectors_in_memory() {
     assert_eq!(run.at_once(REWORDED).await.0.mode, Mode::Hybrid);
     assert_eq!(model.embedded(), [""; 0]);
 }
+
+#[tokio::test]
+async fn vectors_of_another_length_under_the_same_name_replace_the_old() {
+    let (folder, model) = (Folder::with(MUSIC), Ideas::named("one"));
+    folder.run(Some(&model)).await.find("staff").await;
+    model.has_grown.store(true, Ordering::SeqCst);
+    let (_, notices) = folder.run(Some(&model)).await.at_once("staff").await;
+    assert!(notices.concat().contains("another length"), "{notices:?}");
+    assert_eq!(names(&folder.run(Some(&model)).await.find("staff").await)[0], "employee");
+}

@@ -21,6 +21,8 @@ fn questions_about_the_schema_are_answered() {
         ("what's in the database", "The database has 9 tables", 9),
         ("Describe invoice lines", "invoice_line has 4 columns: id, invoice_id,", 4),
         ("Which columns does the duty table have?", "duty has 2 columns: weekday and staff_id.", 2),
+        ("What does the depot table contain?", "depot has 4 columns", 4),
+        ("Which table stores city?", "customer.city and depot.ship_city.", 2),
         ("show the schema of depot", "depot has 4 columns", 4),
         ("What is the primary key of invoice?", "of invoice is id. It refers to customer.", 2),
         ("primary key of duty", "duty declares no primary key.", 1),

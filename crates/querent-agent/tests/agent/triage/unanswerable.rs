@@ -100,6 +100,7 @@ async fn another_topic_or_a_request_for_advice_names_nothing() {
 #[tokio::test]
 async fn loose_wording_and_absent_values_are_not_declined() {
     for question in [
+        "What is the customer retention by year?",
         "How many customers are in Narnia?",
         "how many customers are in narnia",
         "how many oolong products are there",

@@ -17,6 +17,14 @@ pub(super) fn check(cx: &Context<'_>) {
         // A whole query can be rewritten in too many ways to compare.
         let Some(sql) = &term.sql else { continue };
         let Some(definition) = syntax::parse_expr(cx.dialect, sql) else { continue };
+        if let Some(gone) = syntax::descendants(&definition).into_iter().find(|it| is_gone(cx, it))
+        {
+            let message = format!("\"{}\" is defined with {gone}, which does not exist", term.name);
+            let finding =
+                Finding::warning("term-outdated", message).hint("see `querent knowledge check`");
+            cx.push(Finding { is_for_the_asker: true, ..finding }, None);
+            continue;
+        }
         let is_column = |name: &String| {
             cx.catalog.tables.iter().any(|table| table.column_named(name).is_some())
         };
@@ -55,4 +63,12 @@ fn is_threshold(subject: &Expr, operator: &BinaryOperator) -> bool {
     use BinaryOperator::{Eq, Gt, GtEq, Lt, LtEq, NotEq};
     matches!(subject, Expr::Identifier(_) | Expr::CompoundIdentifier(_))
         && matches!(operator, Eq | NotEq | Lt | LtEq | Gt | GtEq)
+}
+
+fn is_gone(cx: &Context<'_>, part: &Expr) -> bool {
+    let Expr::CompoundIdentifier(names) = part else { return false };
+    let [.., table, column] = &names[..] else { return false };
+    let mut tables =
+        cx.catalog.tables.iter().filter(|it| it.name.eq_ignore_ascii_case(&table.value)).peekable();
+    tables.peek().is_some() && tables.all(|it| it.column_named(&column.value).is_none())
 }
