@@ -50,13 +50,15 @@ $(DUCKDB):
 reference:
 	UPDATE_REFERENCE=1 cargo test --workspace --test cli manual
 
-# The benchmarks that need no model. SHARED is the folder that holds cases/ and data/.
+# The benchmarks that need no chat model. SHARED is the folder that holds cases/ and data/.
 bench: build
 	@test -n "$(SHARED)" || { echo "Usage: make bench SHARED=FOLDER" >&2; exit 2; }
 	python3 benchmarks/guard.py $(SHARED)
 	python3 benchmarks/checker.py $(SHARED)
 	scripts/install-tools --test
 	python3 benchmarks/postgres_gold.py $(SHARED)
+	python3 benchmarks/declining.py $(SHARED)
+	python3 benchmarks/retrieval.py $(SHARED)
 	python3 benchmarks/postgres_scale.py
 	python3 benchmarks/import.py
 	python3 -m venv target/vanna

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Query, VisitMut, VisitorMut};
+use sqlparser::ast::{Expr, Query, SelectItem, SetExpr, VisitMut, VisitorMut};
 
 use crate::bind::{Binding, ColumnRef, Scope};
 use crate::catalog::{Catalog, ColumnId};
@@ -36,6 +36,24 @@ pub fn of(query: &ReadOnlyQuery, catalog: &Catalog) -> Parts {
     let pieces = binding.scopes.iter().flat_map(|it| pieces_of(&binding, it));
     pieces.for_each(|it| add_once(&mut parts.pieces, it));
     parts
+}
+
+/// A plain SELECT from its FROM on: which rows it is about, without what it says of them.
+pub fn rows_of(query: &ReadOnlyQuery) -> Option<String> {
+    let mut tree = query.tree().clone();
+    let is_sorted = !syntax::sort_keys(&tree).is_empty();
+    let SetExpr::Select(select) = &mut *tree.body else { return None };
+    let has_alias =
+        select.projection.iter().any(|it| matches!(it, SelectItem::ExprWithAlias { .. }));
+    if tree.with.is_some() || !syntax::group_keys(select).is_empty() || (is_sorted && has_alias) {
+        return None;
+    }
+    select.distinct = None;
+    select.projection = vec![SelectItem::Wildcard(Default::default())];
+    tree.to_string()
+        .strip_prefix("SELECT * ")
+        .filter(|it| it.starts_with("FROM "))
+        .map(str::to_owned)
 }
 
 fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {

@@ -31,6 +31,8 @@ const CHANGING_STARTS: &str = "and|but|also|now|then|next|ok|okay|no|actually|wh
     break|split|filter|narrow|restrict|i mean|i meant";
 const CHANGING_PHRASES: &str =
     "instead|as well|do the same|the same for|the above|the result|the results|the list";
+const KEEPING_COLUMNS: &str =
+    "also|too|as well|only|just|each|same|instead|sort|sorted|those that|ones";
 const PREPOSITIONS: &str = "for|in|by|from|with|per|since|just";
 /// These may reach beyond the last answer's rows.
 const WIDENING: &str = "also|include|including|add|combine|instead|about|all|every|any|overall|\
@@ -143,6 +145,14 @@ fn without_small_talk(message: &str) -> &str {
         start.words.len() <= 2 && !bears_on_it && Wording::of(rest).starts(ASKING)
     };
     message.split_once(['.', ',', '!']).filter(is_small_talk).map_or(message, |it| it.1)
+}
+
+/// "How many are there?" and "What are their names?" want other columns than the last answer had.
+pub fn asks_for_other_columns(message: &str) -> bool {
+    let said = Wording::of(message);
+    let keeps_them = said.has(KEEPING_COLUMNS) || said.starts(CHANGING_STARTS);
+    said.has("about its|about their|how many")
+        || (said.has("what|find|give|show|list|tell") && !keeps_them)
 }
 
 /// Whether it is a question of its own, rather than a reply to one.

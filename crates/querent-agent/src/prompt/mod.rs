@@ -18,13 +18,14 @@ use std::sync::Arc;
 
 use querent_models::{Constraint, Message, ModelInfo, Prompt, Request, Tool};
 use querent_sql::catalog::Catalog;
+use querent_sql::guard::Guard;
 use querent_sql::question::Question;
-use querent_sql::words;
+use querent_sql::{parts, words};
 
 pub(crate) use asked::zone_name;
 
 use crate::attempt::Tried;
-use crate::conversation::Thread;
+use crate::conversation::{Thread, follow_up};
 use crate::names::CatalogNames;
 use crate::recall::{Recalled, Shown};
 use crate::{Note, NoteKind, Settings};
@@ -163,8 +164,24 @@ impl Drafting<'_> {
         let examples = examples.filter_map(|it| Some((it.name.clone(), it.sql.as_deref()?)));
         // The last query holds all that the thread has settled, in fewer tokens than its turns.
         let questions = Vec::from_iter(thread.earlier.iter().map(|it| it.question.as_str()));
-        let last = thread.last_sql().map(|sql| (questions.join(" "), sql));
+        let last = thread
+            .last_sql()
+            .filter(|_| self.rows_meant().is_none())
+            .map(|sql| (questions.join(" "), sql));
         examples.chain(last).map(|it| (it.0, closed(it.1.trim_end_matches([';', '\n'])))).collect()
+    }
+
+    /// A small model copies the columns of a query that it is shown. So where a follow-up wants
+    /// others, it is shown only which rows the last query read.
+    fn rows_meant(&self) -> Option<String> {
+        let sql = self
+            .thread
+            .last_sql()
+            .filter(|_| follow_up::asks_for_other_columns(&self.thread.question))?;
+        let guard = Guard::new(self.recalled.catalog.dialect)
+            .allowing(self.settings.allowed_functions.iter().cloned());
+        let rows = parts::rows_of(&guard.admit(sql).ok()?)?;
+        Some(words::one_line(&words::shortened(&rows, EARLIER_SQL_CHARACTERS)))
     }
 
     fn asked(&self) -> String {
@@ -172,9 +189,14 @@ impl Drafting<'_> {
         let mut text =
             asked::with_facts(self.question, catalog, self.model.embedded, self.values());
         if self.model.embedded {
-            // Its examples are unrelated to one another, so it must be shown that these are one.
-            let earlier = self.thread.earlier.iter().rev().map(|it| &it.question);
-            earlier.for_each(|it| text.insert_str(0, &format!("{it} ")));
+            match self.rows_meant() {
+                Some(rows) => text += &format!("\n-- The rows are {rows}"),
+                // Its examples are unrelated to one another, so it must be shown that these are one.
+                None => {
+                    let earlier = self.thread.earlier.iter().rev().map(|it| &it.question);
+                    earlier.for_each(|it| text.insert_str(0, &format!("{it} ")));
+                }
+            }
             text += &notes::lines(notes.iter().filter(|it| it.kind != NoteKind::Example));
         }
         if let Some(hint) = self.hint.map(str::trim).filter(|it| !it.is_empty()) {

@@ -1,10 +1,11 @@
 use proptest::prelude::*;
 use querent_agent::MemoryKind::{Fact, Preference};
-use querent_agent::conversation::follow_up::{Bond, bond};
+use querent_agent::conversation::follow_up::{Bond, asks_for_other_columns, bond};
 use querent_agent::memory::statements;
 use querent_agent::objection::Objection;
-use querent_sql::Dialect;
 use querent_sql::catalog::{Catalog, Table};
+use querent_sql::guard::Guard;
+use querent_sql::{Dialect, parts};
 
 fn catalog() -> Catalog {
     let table = |name: &str| Table { name: name.to_owned(), ..Table::default() };
@@ -173,4 +174,27 @@ proptest! {
         Objection::marked(&message);
         Objection::in_prose(&message);
     }
+}
+
+#[test]
+fn a_follow_up_that_wants_other_columns_needs_only_the_last_rows() {
+    for message in ["How many are there?", "What are their names?", "How about its price?"] {
+        assert!(asks_for_other_columns(message), "{message}");
+    }
+    for message in
+        ["Also show the city", "Only 2024", "What about France?", "Which of them are paid?"]
+    {
+        assert!(!asks_for_other_columns(message), "{message}");
+    }
+    let rows = |sql| parts::rows_of(&Guard::new(Dialect::Sqlite).admit(sql).unwrap());
+    assert_eq!(
+        rows("select distinct a from t where b = 1 order by c limit 1").unwrap(),
+        "FROM t WHERE b = 1 ORDER BY c LIMIT 1"
+    );
+    assert_eq!(
+        rows("SELECT a FROM t GROUP BY a")
+            .or(rows("SELECT a AS x FROM t ORDER BY x"))
+            .or(rows("SELECT 1")),
+        None
+    );
 }
