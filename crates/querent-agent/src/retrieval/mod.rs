@@ -159,7 +159,7 @@ pub(crate) async fn find(
         required.dedup();
         let ranking = Ranking::new(index, query.text, &terms, meaning.as_ref());
         found.tables = ranking.tables(&required, query.tables);
-        found.values = ranking.values(&found.tables);
+        found.values = ranking.values(query.text, &found.tables);
     }
     Ok(found)
 }

@@ -52,7 +52,7 @@ impl<'a> Ranking<'a> {
             }
         }
         let (mentions, tables) =
-            (index.values.mentions(text, &index.catalog), &index.catalog.tables);
+            (index.values.mentions(text, &index.catalog, |_| true), &index.catalog.tables);
         for mention in &mentions {
             let holders: HashSet<usize> = mention.places.iter().map(|it| it.0.table).collect();
             let score = VALUE_WEIGHT * bm25::rarity(holders.len(), tables.len());
@@ -76,12 +76,14 @@ impl<'a> Ranking<'a> {
     }
 
     /// The stored values that the question names in these tables.
-    pub fn values(&self, tables: &[TableHit]) -> Vec<ValueHit> {
+    pub fn values(&self, text: &str, tables: &[TableHit]) -> Vec<ValueHit> {
         let ranks: HashMap<usize, usize> = tables.iter().map(|it| it.table).zip(0..).collect();
         let mut values = Vec::new();
-        for Mention { words, places, .. } in &self.mentions {
-            let found = places.iter().filter(|it| ranks.contains_key(&it.0.table)).cloned();
-            values.extend(found.map(|(column, value)| ValueHit {
+        // Asked again, since a value that very many tables hold was left out of the ranking.
+        let mentions =
+            self.index.values.mentions(text, &self.index.catalog, |it| ranks.contains_key(&it));
+        for Mention { words, places, .. } in mentions {
+            values.extend(places.into_iter().map(|(column, value)| ValueHit {
                 column,
                 value,
                 words: words.clone(),

@@ -112,9 +112,9 @@ pub(super) fn find_in<'a>(
             if let Some((closeness, places)) = best_places(&columns_for(&folded), &folded, loosely)
             {
                 // "De", "es" and "est" are words long before they are countries.
-                let is_small_word = !is_english
-                    && !(quoted || is_shouted || matches!(&*folded, "uk" | "usa"))
-                    && folded.len() <= if closeness == Closeness::Same { 2 } else { 3 };
+                let is_small_word =
+                    !(is_english || quoted || is_shouted || matches!(&*folded, "uk" | "usa"))
+                        && folded.len() <= if closeness == Closeness::Same { 2 } else { 3 };
                 if is_small_word {
                     continue;
                 }

@@ -11,6 +11,8 @@ use crate::{synonyms, words};
 const START: usize = 4;
 /// and no more than this many columns have values that start so.
 const MOST_ALIKE: usize = 200;
+/// A value in more columns than this tells no table from another, and is slow to look up in each.
+const MOST_HOLDERS: usize = 500;
 
 pub struct ValueIndex {
     /// The hash of each folded value with its column, in order.
@@ -33,8 +35,13 @@ impl ValueIndex {
         Self { whole, starts, schema_words: mentions::schema_words(catalog) }
     }
 
-    /// The stored values that a text names. `catalog` is the one that the index was made of.
-    pub fn mentions(&self, text: &str, catalog: &Catalog) -> Vec<Mention> {
+    /// The stored values that a text names in some tables. `catalog` is the one that the index was made of.
+    pub fn mentions(
+        &self,
+        text: &str,
+        catalog: &Catalog,
+        is_searched: impl Fn(usize) -> bool,
+    ) -> Vec<Mention> {
         mentions::find_in(text, &super::split(text), catalog, &self.schema_words, |folded| {
             let inflections = [words::singular(folded), words::plural(folded)];
             let others = synonyms::of(folded).iter().copied();
@@ -42,7 +49,11 @@ impl ValueIndex {
             let alike =
                 Some(entries(&self.starts, start(folded))).filter(|it| it.len() <= MOST_ALIKE);
             let found = spellings.map(|it| entries(&self.whole, it)).chain(alike);
-            let mut columns: Vec<ColumnId> = found.flatten().map(|it| it.1).collect();
+            let mut columns: Vec<ColumnId> =
+                found.flatten().map(|it| it.1).filter(|it| is_searched(it.table)).collect();
+            if columns.len() > MOST_HOLDERS {
+                return Vec::new();
+            }
             columns.sort_unstable();
             columns.dedup();
             columns.into_iter().filter_map(|id| Some((id, catalog.profile(id)?))).collect()

@@ -94,3 +94,13 @@ async fn any_words_give_distinct_tables_in_order_and_within_the_limit() {
         assert!(report.values.iter().all(|it| distinct.contains(&*it.table)), "{words}");
     }
 }
+
+#[tokio::test]
+async fn a_value_that_every_table_holds_ranks_none_and_is_still_found() {
+    let table =
+        |name| format!("CREATE TABLE {name} (state TEXT); INSERT INTO {name} VALUES ('overdue');");
+    let names_of_all = (0..510).map(|it| format!("t{it}")).chain(["parcel".to_owned()]);
+    let folder = Folder::with(&names_of_all.map(table).collect::<String>());
+    let report = folder.run(None).await.find("overdue parcels").await;
+    assert_eq!((names(&report), report.values[0].value.as_str()), (vec!["parcel"], "overdue"));
+}
