@@ -203,7 +203,7 @@ impl Reader<'_> {
                         .is_some_and(|it| has_key(&format!("{it} {}", table.name), wanted))
             };
             let mut found: Vec<usize> = (0..self.catalog.tables.len()).filter(is_named).collect();
-            // `pet` and `has_pet` have one key, and the longer name is meant if it is all there.
+            // `tag` and `has_tag` have one key, and the longer name is meant if it is all there.
             let said = |at: &usize| {
                 let name = &self.catalog.tables[*at].name;
                 self.question.names(name).then(|| words::split(name).len())
