@@ -20,7 +20,7 @@ build:
 	scripts/install-tools
 	cargo build --release --locked
 
-test: lint $(DUCKDB)
+test: lint $(DUCKDB) target/clients
 	cargo test --workspace --locked --no-fail-fast
 	$(call conformance,mssql,QUERENT_TEST_MSSQL_URL)
 	$(call conformance,oracle,QUERENT_TEST_ORACLE_URL)
@@ -28,8 +28,8 @@ test: lint $(DUCKDB)
 lint: $(PYTHON_TOOLS)/mypy
 	scripts/install-tools --test
 	cargo fmt --all --check
-	$(PYTHON_TOOLS)/ruff format --check benchmarks
-	$(PYTHON_TOOLS)/ruff check benchmarks
+	$(PYTHON_TOOLS)/ruff format --check benchmarks crates/querent/tests/clients
+	$(PYTHON_TOOLS)/ruff check benchmarks crates/querent/tests/clients
 	$(PYTHON_TOOLS)/mypy --strict benchmarks
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 
@@ -37,6 +37,13 @@ $(PYTHON_TOOLS)/mypy: benchmarks/requirements-lint.txt
 	scripts/install-tools --test
 	python3 -m venv target/python
 	$(PYTHON_TOOLS)/pip install --quiet --requirement $<
+	touch $@
+
+# The real clients that the server's tests use.
+target/clients: crates/querent/tests/clients/requirements.txt
+	scripts/install-tools --test
+	python3 -m venv $@
+	$@/bin/pip install --quiet --no-compile --requirement $<
 	touch $@
 
 # DuckDB's library for the tests, from its makers' npm package.

@@ -6,11 +6,12 @@ use querent_sources::Rows;
 use querent_sources::export::Written;
 use querent_sql::check::Finding;
 use serde::{Serialize, Serializer};
+use utoipa::ToSchema;
 
 use crate::conversation::Awaited;
 use crate::{Exchange, Memory, Note};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Answer {
     pub id: String,
     /// What continues it. Absent when the answer was not saved.
@@ -33,6 +34,7 @@ pub struct Answer {
     pub result: Rows,
     /// The file that got the whole result.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore, value_type = Object)]
     pub output: Option<Written>,
     /// False when the query was only drafted, or failed.
     pub ran: bool,
@@ -97,7 +99,7 @@ impl Answer {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Answered,
@@ -107,7 +109,7 @@ pub enum Status {
     Failed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     Low,
@@ -116,7 +118,7 @@ pub enum Confidence {
 }
 
 /// One draft, as the model wrote it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Attempt {
     /// Absent when the reply held none.
     pub sql: Option<String>,
@@ -127,14 +129,14 @@ pub struct Attempt {
 }
 
 /// One call that a model made before it answered.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ToolUse {
     pub tool: String,
     pub input: String,
     pub error: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
 pub struct Usage {
     pub model_calls: u64,
     pub input_tokens: u64,
@@ -144,23 +146,30 @@ pub struct Usage {
 }
 
 /// Stages that did not happen are left out.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
 pub struct Timings {
     #[serde(serialize_with = "milliseconds")]
+    #[schema(value_type = f64)]
     pub total: Duration,
     /// Reading the schema and profiling.
     #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    #[schema(value_type = f64)]
     pub catalog: Duration,
     #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    #[schema(value_type = f64)]
     pub retrieval: Duration,
     #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    #[schema(value_type = f64)]
     pub model: Duration,
     /// Guarding, binding, checking and mending, without the probes.
     #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    #[schema(value_type = f64)]
     pub check: Duration,
     #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    #[schema(value_type = f64)]
     pub probes: Duration,
     #[serde(serialize_with = "milliseconds", skip_serializing_if = "Duration::is_zero")]
+    #[schema(value_type = f64)]
     pub query: Duration,
 }
 
@@ -180,7 +189,7 @@ pub(crate) async fn timed<T>(total: &mut Duration, work: impl Future<Output = T>
 }
 
 /// A query that ran as written, or why it did not.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct QueryResult {
     pub status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -190,6 +199,7 @@ pub struct QueryResult {
     pub result: Rows,
     /// The file that got the whole result.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore, value_type = Object)]
     pub output: Option<Written>,
     /// What a reader must know, such as how a file's ambiguous dates were read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -199,7 +209,7 @@ pub struct QueryResult {
     pub timings_ms: Timings,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct CheckReport {
     /// Whether the guard admits it.
     pub allowed: bool,

@@ -68,6 +68,10 @@ pub enum Error {
          and is not `demo`. The name comes first: `querent source add NAME LOCATION`"
     )]
     BadSourceName,
+    #[error("there are {0} sources. Name one as `source`")]
+    WhichSource(usize),
+    #[error("{0}")]
+    Forbidden(String),
     #[error("no source is named {0}. `querent source list` shows those that there are")]
     UnknownSource(String),
     #[error(

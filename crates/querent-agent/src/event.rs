@@ -5,7 +5,7 @@ use std::sync::Arc;
 use querent_models::{Progress, Reporter};
 use tokio::sync::mpsc;
 
-use crate::Approval;
+use crate::{Approval, Attempt, Finding, Rows};
 
 #[derive(Debug)]
 pub enum Event {
@@ -26,6 +26,20 @@ pub enum Event {
     },
     UsingTool {
         tool: &'static str,
+        input: String,
+    },
+    /// What the model was told.
+    ToolResult {
+        tool: &'static str,
+        outcome: Result<String, String>,
+    },
+    /// A draft has been checked, and may yet lose to another.
+    Attempted(Attempt),
+    /// The query that won, and its rows, before they are explained.
+    Chosen {
+        sql: String,
+        findings: Vec<Finding>,
+        rows: Option<Arc<Rows>>,
     },
     Checking,
     Running,
@@ -41,20 +55,25 @@ pub enum Event {
 
 /// The sending end of a stream of events. A listener that has left holds nothing up.
 #[derive(Clone)]
-pub struct Events(mpsc::UnboundedSender<Event>);
+pub struct Events(Arc<dyn Fn(Event) + Send + Sync>);
 
 impl Events {
+    /// `listener` is called on whichever thread does the work, and must not block.
+    pub fn to(listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(listener))
+    }
+
     pub fn channel() -> (Self, mpsc::UnboundedReceiver<Event>) {
         let (sender, receiver) = mpsc::unbounded_channel();
-        (Self(sender), receiver)
+        (Self::to(move |event| drop(sender.send(event))), receiver)
     }
 
     pub fn ignored() -> Self {
-        Self::channel().0
+        Self::to(drop)
     }
 
     pub(crate) fn send(&self, event: Event) {
-        let _ = self.0.send(event);
+        (self.0)(event);
     }
 
     pub(crate) fn reporter(&self) -> Reporter {

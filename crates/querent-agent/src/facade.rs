@@ -7,6 +7,7 @@ use querent_sources::Rows;
 use querent_sql::Dialect;
 use querent_sql::check::{Finding, Inspection, Severity};
 use querent_sql::guard::{Guard, Refusal};
+use querent_store::Store;
 use tokio_util::sync::CancellationToken;
 
 use crate::answer::timed;
@@ -27,6 +28,8 @@ pub struct Querent {
 #[derive(Clone, Debug, Default)]
 pub struct Ask {
     pub question: String,
+    /// The answer's id, for a caller that must know it beforehand.
+    pub id: Option<String>,
     /// Something that the model should know, such as what a term means.
     pub hint: Option<String>,
     /// Used in place of the model's first reply.
@@ -72,6 +75,11 @@ impl Querent {
 
     pub fn sources(&self) -> &Sources {
         &self.sources
+    }
+
+    /// For the records that a server keeps itself, such as its users. Creates it if need be.
+    pub async fn store(&self) -> Result<&Store, Error> {
+        self.sources.store().await
     }
 
     /// `name` is one of the caller's registered sources, `demo`, a URL, or paths.

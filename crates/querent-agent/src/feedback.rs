@@ -4,6 +4,7 @@ use querent_store::TurnRecord;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 use crate::conversation::Exchange;
 use crate::knowledge::KnowledgeError;
@@ -12,14 +13,14 @@ use crate::view::View;
 use crate::{Caller, Database, Error, Events, Querent, attempt, knowledge};
 
 /// Public JSON, and stored with the turn: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(tag = "verdict", rename_all = "lowercase")]
 pub enum Verdict {
     Right,
     Wrong { sql: Option<String> },
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Feedback {
     pub answer_id: String,
     #[serde(flatten)]

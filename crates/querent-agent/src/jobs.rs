@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use querent_store::{JobRecord, JobState, Store};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 pub use runner::{JobOutcome, Runner, Until, WorkDone};
 
@@ -44,7 +45,7 @@ async fn handle(
 }
 
 /// Public JSON: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct JobSummary {
     pub id: String,
     pub kind: String,

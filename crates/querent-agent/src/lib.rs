@@ -39,7 +39,7 @@ mod view;
 pub use answer::{
     Answer, Attempt, CheckReport, Confidence, QueryResult, Status, Timings, ToolUse, Usage,
 };
-pub use caller::{Caller, TablePatterns};
+pub use caller::{Caller, Person, TablePatterns};
 pub use conversation::{ConversationSummary, Exchange, PastTurn, new_conversation_id};
 pub use cost::{Approval, Cost};
 pub use database::Database;
@@ -53,16 +53,16 @@ pub use memory::{Memory, MemoryKind, short_id};
 pub use models::{ModelChoice, Models};
 pub use note::{Note, NoteKind};
 pub use playbook::Lesson;
-pub use querent_models::Progress;
 pub use querent_models::embedded::capabilities;
 pub use querent_models::hub::{HubConfig, format_size};
 pub use querent_models::library::Installed;
+pub use querent_models::{ModelError, Progress};
 pub use querent_sources::export::{Written, csv_text};
 pub use querent_sources::files::{DateOrder, ImportOptions};
 pub use querent_sources::is_url;
 pub use querent_sources::server::without_password;
 pub use querent_sources::sqlite::library_version as sqlite_version;
-pub use querent_sources::{ResultColumn, Rows};
+pub use querent_sources::{ResultColumn, Rows, SourceError};
 pub use querent_sql::catalog::Kind;
 pub use querent_sql::check::{Finding, Severity};
 pub use querent_sql::{Dialect, Span, Value, statements, words};
@@ -70,7 +70,7 @@ pub use querent_store::Rotation;
 pub use retrieval::{FoundNote, FoundTable, FoundValue, Mode, Search, SearchReport, SearchTimings};
 pub use settings::{Effort, ModelSettings, Settings, ToolLimits};
 pub use sources::{
-    ColumnOutline, Registration, SourceDescription, SourceEdit, SourceSummary, Sources,
+    Available, ColumnOutline, Registration, SourceDescription, SourceEdit, SourceSummary, Sources,
     TableOutline,
 };
 pub use tokio_util::sync::CancellationToken;

@@ -1,9 +1,10 @@
 //! One thing that is known about a source, in the form that retrieval, prompts and citations share.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 
 /// Public JSON: add, never rename.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Note {
     pub id: String,
     pub kind: NoteKind,
@@ -19,7 +20,7 @@ pub struct Note {
     pub origin: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum NoteKind {
     Term,

@@ -11,6 +11,7 @@ use querent_sql::words;
 use querent_store::{Effect, JobRecord, LessonRecord, NewJob};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use utoipa::ToSchema;
 
 use crate::jobs::JobOutcome;
 use crate::memory::with_id;
@@ -26,7 +27,7 @@ const PIECE_CHARACTERS: usize = 200;
 const HELPS_FOR_A_HARM: u64 = 3;
 
 /// Public JSON: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Lesson {
     pub id: String,
     pub text: String,

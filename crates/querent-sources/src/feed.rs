@@ -8,6 +8,7 @@ use querent_sql::Value;
 use querent_sql::catalog::Kind;
 use serde::Serialize;
 use tokio::sync::mpsc;
+use utoipa::ToSchema;
 
 /// An export's rows travel in batches of about this size, and the engine waits for the writer.
 const BATCH_BYTES: usize = 256 << 10;
@@ -28,15 +29,16 @@ impl Limits {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
 pub struct Rows {
     pub columns: Vec<ResultColumn>,
+    #[schema(value_type = Vec<Vec<Value>>)]
     pub rows: Vec<Vec<Value>>,
     /// The query had more rows than the limits let through.
     pub truncated: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct ResultColumn {
     pub name: String,
     #[serde(rename = "type")]

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 use sqlparser::tokenizer::Location;
+use utoipa::ToSchema;
 
 /// Byte offsets; `end` is one past the last byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Span {
     pub start: usize,
     pub end: usize,

@@ -9,8 +9,11 @@ use jiff::Timestamp;
 use crate::StoreError;
 use crate::backend::{Access, Backend, Session, cells};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001-sources.sql"), include_str!("../migrations/002-agent.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001-sources.sql"),
+    include_str!("../migrations/002-agent.sql"),
+    include_str!("../migrations/003-team.sql"),
+];
 
 /// The format that this version writes, and the newest that it reads.
 pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;

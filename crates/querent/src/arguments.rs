@@ -81,6 +81,8 @@ pub enum Command {
     Search(Search),
     /// Score a file of questions against their right queries
     Eval(Eval),
+    /// Serve REST, an OpenAI-compatible API and MCP
+    Serve(Box<crate::serve_options::ServeOptions>),
     /// Register databases under names, with their passwords encrypted
     #[command(subcommand)]
     Source(Source),

@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use clap::{Args, FromArgMatches};
 use etcetera::BaseStrategy;
 use querent_agent::{Caller, HubConfig, ImportOptions, Settings, TablePatterns};
+use querent_server::ServerSettings;
 
 use crate::exit::Failure;
 use crate::input;
 use crate::options::Options;
 use crate::output::Format;
+use crate::serve_options::ServeOptions;
 
 pub struct Config {
     pub settings: Settings,
+    pub server: ServerSettings,
     pub caller: Caller,
     pub format: Format,
     pub db: Option<String>,
@@ -22,14 +25,15 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn resolve(given: Options) -> Result<Self, Failure> {
+    pub fn resolve(given: Options, serving: ServeOptions) -> Result<Self, Failure> {
         let folders = etcetera::choose_base_strategy().ok();
         let usual =
             [given.home.clone(), folders.as_ref().map(|it| it.config_dir().join("querent"))];
         let file = given.config.clone().or_else(|| {
             usual.into_iter().flatten().map(|it| it.join("config.toml")).find(|it| it.is_file())
         });
-        let (stored, keys) = file.as_deref().map(read_file).transpose()?.unwrap_or_default();
+        let (stored, stored_serving, keys) =
+            file.as_deref().map(read_file).transpose()?.unwrap_or_default();
         let options = given.or(stored);
 
         let home = options.home.or(folders.as_ref().map(|it| it.data_dir().join("querent")));
@@ -102,9 +106,10 @@ impl Config {
             include: patterns(options.include_tables),
             exclude: patterns(options.exclude_tables),
         };
-        let caller = Caller { name: "local".to_owned(), tables };
+        let caller = Caller::operator(tables);
         Ok(Self {
             settings,
+            server: serving.or(stored_serving).settings()?,
             caller,
             format: options.format.unwrap_or_default(),
             db: options.db.filter(|it| !it.is_empty()),
@@ -122,7 +127,7 @@ impl Config {
     }
 }
 
-fn set<T>(setting: &mut T, given: Option<T>) {
+pub fn set<T>(setting: &mut T, given: Option<T>) {
     if let Some(given) = given {
         *setting = given;
     }
@@ -136,7 +141,7 @@ struct Keys {
 }
 
 /// The file's options and its API keys. Each value goes through its flag's own parser.
-fn read_file(path: &Path) -> Result<(Options, Keys), Failure> {
+fn read_file(path: &Path) -> Result<(Options, ServeOptions, Keys), Failure> {
     let faulty = |problem: String| Failure::usage(format!("{}: {problem}", path.display()));
     let text = input::read(path).map_err(|failure| Failure::usage(failure.message))?.text;
     // The parser's own message quotes the line, which may hold the key.
@@ -151,7 +156,8 @@ fn read_file(path: &Path) -> Result<(Options, Keys), Failure> {
     })?;
 
     let parser = Options::augment_args(clap::Command::new("config").no_binary_name(true));
-    let (mut options, mut keys) = (Options::default(), Keys::default());
+    let parser = ServeOptions::augment_args(parser);
+    let (mut options, mut serving, mut keys) = <(Options, ServeOptions, Keys)>::default();
     for (key, value) in &table {
         let (name, mut value) = (key.replace('_', "-"), plain(value));
         if name == "api-key" {
@@ -164,25 +170,26 @@ fn read_file(path: &Path) -> Result<(Options, Keys), Failure> {
         }
         if name == "config" || parser.get_arguments().all(|it| it.get_long() != Some(&name)) {
             return Err(faulty(format!(
-                "there is no setting `{key}`. The settings are the options in `querent --help`"
+                "there is no setting `{key}`. The settings are the options in `querent serve --help`"
             )));
         }
         if let (Some(rest), Some(home)) = (value.strip_prefix("~/"), std::env::home_dir()) {
             value = home.join(rest).display().to_string();
         }
-        let parsed = parser
-            .clone()
-            .try_get_matches_from([format!("--{name}={value}")])
-            .and_then(|it| Options::from_arg_matches(&it));
+        let parsed =
+            parser.clone().try_get_matches_from([format!("--{name}={value}")]).and_then(|it| {
+                Ok((Options::from_arg_matches(&it)?, ServeOptions::from_arg_matches(&it)?))
+            });
         let cause = |error: clap::Error| {
             std::error::Error::source(&error)
                 .map_or_else(|| "see `querent --help`".to_owned(), ToString::to_string)
         };
-        options = options.or(parsed.map_err(|error| {
+        let parsed = parsed.map_err(|error| {
             faulty(format!("the value of `{key}` is not valid: {}", cause(error)))
-        })?);
+        })?;
+        (options, serving) = (options.or(parsed.0), serving.or(parsed.1));
     }
-    Ok((options, keys))
+    Ok((options, serving, keys))
 }
 
 fn plain(value: &toml::Value) -> String {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use querent_agent::knowledge::KnowledgeError;
 use querent_agent::{Answer, Error, Status};
 use querent_eval::EvalError;
+use querent_server::StartError;
 
 use crate::output::{self, Format};
 
@@ -75,6 +76,16 @@ impl From<EvalError> for Failure {
     fn from(error: EvalError) -> Self {
         match error {
             EvalError::Agent(error) => error.into(),
+            other => Self::new(other.to_string()),
+        }
+    }
+}
+
+impl From<StartError> for Failure {
+    fn from(error: StartError) -> Self {
+        match error {
+            StartError::Agent(error) => error.into(),
+            StartError::Settings(message) => Self::usage(message),
             other => Self::new(other.to_string()),
         }
     }

@@ -8,32 +8,43 @@ mod input;
 mod knowledge_arguments;
 mod options;
 mod output;
+mod serve_options;
 
 use std::process::ExitCode;
 
 use querent_agent::CancellationToken;
+use tokio::runtime::Builder;
 
 use arguments::{Arguments, Command};
 use config::Config;
 use exit::{Exit, Failure};
 
 fn main() -> ExitCode {
-    let Arguments { command, options } = Arguments::from_command_line();
+    let Arguments { mut command, options } = Arguments::from_command_line();
     let format = options.format.unwrap_or_default();
-    let outcome =
-        Config::resolve(options).map_err(|failure| (failure, format)).and_then(|config| {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            let runtime = runtime
-                .map_err(|error| (Failure::new(format!("cannot start: {error}")), config.format))?;
-            let cancel = CancellationToken::new();
-            let is_chat =
-                matches!(command, Command::Chat { .. }) && commands::chat::is_interactive();
-            runtime.spawn(cancel_on_interrupt(cancel.clone(), !is_chat));
-            let outcome = runtime.block_on(commands::run(command, &config, &cancel));
-            runtime.shutdown_background();
-            outcome.map_err(|failure| (failure, config.format))
-        });
+    let serving = match &mut command {
+        Command::Serve(serving) => std::mem::take(&mut **serving),
+        _ => Default::default(),
+    };
+    let config = Config::resolve(options, serving).map_err(|failure| (failure, format));
+    let outcome = config.and_then(|it| run(command, &it).map_err(|failure| (failure, it.format)));
     outcome.unwrap_or_else(|(failure, format)| failure.report(format)).into()
+}
+
+fn run(command: Command, config: &Config) -> Result<Exit, Failure> {
+    let mut runtime = match command {
+        Command::Serve(_) => Builder::new_multi_thread(),
+        _ => Builder::new_current_thread(),
+    };
+    // As much as the main thread has, for which the guard's limits on depth are made.
+    let runtime = runtime.enable_all().thread_stack_size(8 << 20).build();
+    let runtime = runtime.map_err(|error| Failure::new(format!("cannot start: {error}")))?;
+    let cancel = CancellationToken::new();
+    let is_chat = matches!(command, Command::Chat { .. }) && commands::chat::is_interactive();
+    runtime.spawn(cancel_on_interrupt(cancel.clone(), !is_chat));
+    let outcome = runtime.block_on(commands::run(command, config, &cancel));
+    runtime.shutdown_background();
+    outcome
 }
 
 /// The first signal stops the work and tidies up. A second Ctrl-C does not wait for that.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, value_parser};
+use clap::value_parser;
 use jiff::ZonedDateTime;
 use querent_agent::{DateOrder, Effort, EmbeddingChoice, ModelChoice};
 
@@ -11,17 +11,18 @@ use crate::output::Format;
 
 /// Declares each option once, as a flag, a variable, and a key of the config file.
 macro_rules! options {
-    ($($(#[$attribute:meta])* $name:ident: $kind:ty = $variable:literal in $heading:literal,)*) => {
-        #[derive(Args, Default)]
-        pub struct Options {
+    ($group:ident, global: $global:literal;
+     $($(#[$attribute:meta])* $name:ident: $kind:ty = $variable:literal in $heading:literal,)*) => {
+        #[derive(clap::Args, Default)]
+        pub struct $group {
             $(
                 $(#[$attribute])*
-                #[arg(long, global = true, env = $variable, hide_env_values = true, help_heading = $heading)]
+                #[arg(long, global = $global, env = $variable, hide_env_values = true, help_heading = $heading)]
                 pub $name: Option<$kind>,
             )*
         }
 
-        impl Options {
+        impl $group {
             /// These options, and `other`'s where these have none.
             pub fn or(self, other: Self) -> Self {
                 Self { $($name: self.$name.or(other.$name),)* }
@@ -29,8 +30,11 @@ macro_rules! options {
         }
     };
 }
+pub(crate) use options;
 
 options! {
+    Options, global: true;
+
     /// A registered name, `demo`, a URL, or database files, data files or folders, separated by commas
     #[arg(value_name = "SOURCE")]
     db: String = "QUERENT_DB" in "Database",
@@ -163,14 +167,14 @@ options! {
     cache: PathBuf = "QUERENT_CACHE" in "General",
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub fn seconds(text: &str) -> Result<Duration, String> {
     let number = text.trim().parse().ok().filter(|it| (0.0..=1e6).contains(it));
     number
         .map(Duration::from_secs_f64)
         .ok_or_else(|| "give a number of seconds, such as 30 or 0.5".to_owned())
 }
 
-fn some_seconds(text: &str) -> Result<Duration, String> {
+pub fn some_seconds(text: &str) -> Result<Duration, String> {
     Some(seconds(text)?)
         .filter(|it| !it.is_zero())
         .ok_or_else(|| "give more than 0 seconds".to_owned())
@@ -193,7 +197,7 @@ fn moment(text: &str) -> Result<ZonedDateTime, String> {
         .ok_or_else(|| "give a moment such as 2025-03-31T09:00:00+02:00".to_owned())
 }
 
-fn switch(text: &str) -> Result<bool, String> {
+pub fn switch(text: &str) -> Result<bool, String> {
     match text.trim().to_lowercase().as_str() {
         "on" | "true" | "yes" | "1" => Ok(true),
         "off" | "false" | "no" | "0" => Ok(false),

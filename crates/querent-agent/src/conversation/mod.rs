@@ -4,8 +4,9 @@ pub mod follow_up;
 mod thread;
 
 use jiff::Timestamp;
-use querent_store::ConversationRecord;
+use querent_store::{ConversationRecord, TurnRecord};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 pub use thread::Exchange;
 pub(crate) use thread::{Awaited, Thread};
@@ -15,7 +16,7 @@ use crate::{Caller, Error, Querent};
 const ID_CHARACTERS: usize = 128;
 
 /// Public JSON: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ConversationSummary {
     pub id: String,
     /// Its name, or else its location.
@@ -27,11 +28,13 @@ pub struct ConversationSummary {
     pub updated_at: Timestamp,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct PastTurn {
     pub question: String,
     /// As `ask` gave it. Absent when the turn was interrupted.
+    #[schema(value_type = Option<crate::Answer>)]
     pub answer: Option<serde_json::Value>,
+    #[schema(value_type = Option<crate::Verdict>)]
     pub feedback: Option<serde_json::Value>,
     pub asked_at: Timestamp,
 }
@@ -75,12 +78,13 @@ impl Querent {
         let Some(store) = self.sources().existing_store().await? else { return Ok(None) };
         let Some(record) = store.conversation(&caller.name, id).await? else { return Ok(None) };
         let turns = store.turns(&caller.name, &record.id, last).await?.into_iter();
-        Ok(Some(Vec::from_iter(turns.map(|it| PastTurn {
-            question: it.question,
-            answer: it.answer,
-            feedback: it.verdict,
-            asked_at: it.created_at,
-        }))))
+        Ok(Some(turns.map(past).collect()))
+    }
+
+    /// The turn that gave an answer.
+    pub async fn past_answer(&self, caller: &Caller, id: &str) -> Result<Option<PastTurn>, Error> {
+        let Some(store) = self.sources().existing_store().await? else { return Ok(None) };
+        Ok(store.turn_by_answer(&caller.name, id).await?.map(past))
     }
 
     pub async fn remove_conversation(&self, caller: &Caller, id: &str) -> Result<(), Error> {
@@ -90,6 +94,11 @@ impl Querent {
             _ => Err(Error::UnknownConversation(id.to_owned())),
         }
     }
+}
+
+fn past(turn: TurnRecord) -> PastTurn {
+    let TurnRecord { question, answer, verdict, created_at, .. } = turn;
+    PastTurn { question, answer, feedback: verdict, asked_at: created_at }
 }
 
 fn summary(record: ConversationRecord, source: String) -> ConversationSummary {

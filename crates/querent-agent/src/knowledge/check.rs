@@ -6,6 +6,7 @@ use querent_sql::catalog::Catalog;
 use querent_sql::check::{Finding, Inspection, Subject};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 use super::entry::{Content, Entry, Place};
 use super::error::{Fault, in_words};
@@ -18,7 +19,7 @@ use crate::{Caller, Database, Error, Events, Querent, Timings, checking};
 const NAME_CODES: [&str; 3] = ["unknown-table", "unknown-column", "ambiguous-column"];
 
 /// Public JSON: add, never rename.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct KnowledgeReport {
     /// How many were checked.
     pub entries: usize,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use querent_sql::words;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 use super::check::{Misfit, misfit};
 use super::entry::{Content, Entry, Held, Place, example_id, folded};
@@ -16,14 +17,15 @@ use crate::view::View;
 use crate::{Caller, Database, Error, Events, Querent};
 
 /// Public JSON: add, never rename.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Listing {
     pub entries: Vec<Held>,
     pub faults: Vec<Fault>,
 }
 
 /// Public JSON: add, never rename.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = KnowledgeChange)]
 pub struct Change {
     /// As they are now, or as they were before they were removed.
     pub entries: Vec<Held>,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
 
 use super::wording;
 
@@ -10,7 +11,7 @@ const NAME_CHARACTERS: usize = 300;
 const DIGEST_CHARACTERS: usize = 12;
 
 /// Stored, hashed, and part of the public JSON: never rename, and leave out a new field when empty.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Entry {
     #[serde(flatten)]
     pub content: Content,
@@ -20,7 +21,7 @@ pub struct Entry {
 }
 
 /// Synonyms stand apart from descriptions, so that each can come from a file of its own.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Content {
     Description {
@@ -62,7 +63,7 @@ pub enum Content {
 }
 
 /// A table or a column, as a person wrote it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Target {
     pub table: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -240,7 +241,7 @@ fn holds(condition: bool, otherwise: &str) -> Result<(), String> {
 }
 
 /// An entry, and where it is kept. Public JSON: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Held {
     pub id: String,
     #[serde(flatten)]
@@ -251,7 +252,7 @@ pub struct Held {
     pub line: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Place {
     File,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use querent_sql::check::Finding;
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::text_file::cause;
 
@@ -53,7 +54,7 @@ impl KnowledgeError {
 }
 
 /// Something wrong with one file or entry, which stops no other. Public JSON: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Fault {
     pub code: &'static str,
     pub file: Option<String>,

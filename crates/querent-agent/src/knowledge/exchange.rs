@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 use super::entry::{Entry, Held, Place};
 use super::error::{Fault, KnowledgeError};
@@ -20,7 +21,8 @@ const GONE_BUT_CHANGED: &str =
     "it has gone from the file, but was changed in the store. --force removes it";
 
 /// What an import or an export did, by id. Public JSON: add, never rename.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, ToSchema)]
+#[schema(as = KnowledgeExchange)]
 pub struct Exchange {
     pub added: Vec<String>,
     pub updated: Vec<String>,

@@ -7,6 +7,7 @@ pub mod statements;
 use jiff::Timestamp;
 use querent_store::{MemoryRecord, Store};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::view::View;
 use crate::{Caller, Database, Error, Note, NoteKind, Querent, Registration};
@@ -15,7 +16,7 @@ const MEMORY_CHARACTERS: usize = 1000;
 /// An id may be cut to this many of its last characters, which are the random ones.
 const SHORT_ID: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum MemoryKind {
     /// A person's own, for every source.
@@ -25,7 +26,7 @@ pub enum MemoryKind {
 }
 
 /// Public JSON: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Memory {
     pub id: String,
     pub kind: MemoryKind,

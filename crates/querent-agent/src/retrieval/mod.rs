@@ -25,6 +25,7 @@ use querent_sql::catalog::{Catalog, ColumnId};
 use querent_sql::words;
 use serde::Serialize;
 use tokio::sync::Mutex;
+use utoipa::ToSchema;
 
 pub use search::{FoundNote, FoundTable, FoundValue, Search, SearchReport, SearchTimings};
 
@@ -93,7 +94,7 @@ pub(crate) struct NoteHit {
 }
 
 /// Public JSON: add, never rename.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Hybrid,

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 use super::{Found, Mode, Query, TableHit, ValueHit};
 use crate::answer::milliseconds;
@@ -19,7 +20,7 @@ pub struct Search<'a> {
 }
 
 /// Public JSON, as are its parts: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct SearchReport {
     pub tables: Vec<FoundTable>,
     pub values: Vec<FoundValue>,
@@ -28,7 +29,7 @@ pub struct SearchReport {
     pub timings_ms: SearchTimings,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct FoundTable {
     pub name: String,
     pub score: f64,
@@ -36,7 +37,7 @@ pub struct FoundTable {
     pub columns: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct FoundValue {
     pub table: String,
     pub column: String,
@@ -45,7 +46,7 @@ pub struct FoundValue {
     pub words: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct FoundNote {
     #[serde(flatten)]
     pub note: Note,
@@ -56,18 +57,22 @@ pub struct FoundNote {
     pub similarity: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
 pub struct SearchTimings {
     #[serde(serialize_with = "milliseconds")]
+    #[schema(value_type = f64)]
     pub total: Duration,
     /// Reading the schema and the knowledge, and profiling.
     #[serde(serialize_with = "milliseconds")]
+    #[schema(value_type = f64)]
     pub catalog: Duration,
     /// Building the index, reading and making vectors, and loading the model.
     #[serde(serialize_with = "milliseconds")]
+    #[schema(value_type = f64)]
     pub index: Duration,
     /// Embedding the words, looking up values, and ranking.
     #[serde(serialize_with = "milliseconds")]
+    #[schema(value_type = f64)]
     pub search: Duration,
 }
 

@@ -5,6 +5,7 @@ mod location;
 pub(crate) mod outline;
 mod registration;
 mod scope;
+mod served;
 
 use std::path::Path;
 
@@ -17,6 +18,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 use lazy_store::LazyStore;
 use location::{settled, shown};
@@ -24,6 +26,7 @@ pub use outline::{ColumnOutline, TableOutline};
 pub use registration::Registration;
 use registration::StoredOptions;
 pub(crate) use scope::Scopes;
+pub use served::Available;
 
 use crate::{Caller, Database, Error, Events, Settings};
 
@@ -32,10 +35,11 @@ const NAME_CHARACTERS: usize = 64;
 pub struct Sources {
     settings: Settings,
     store: LazyStore,
+    served: served::Served,
 }
 
 /// Public JSON: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct SourceSummary {
     pub name: String,
     pub dialect: String,
@@ -47,7 +51,7 @@ pub struct SourceSummary {
     pub updated_at: jiff::Timestamp,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct SourceDescription {
     #[serde(flatten)]
     pub summary: SourceSummary,
@@ -67,7 +71,7 @@ pub struct SourceEdit {
 
 impl Sources {
     pub(crate) fn new(settings: Settings) -> Self {
-        Self { store: LazyStore::new(settings.store.clone()), settings }
+        Self { store: LazyStore::new(settings.store.clone()), settings, served: Default::default() }
     }
 
     /// A registered name goes before a file of the same name, which `./NAME` still reaches.

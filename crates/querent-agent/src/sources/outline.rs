@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use querent_sql::catalog::Catalog;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 /// A notice names this many changes, and counts the rest.
 const MOST_ANNOUNCED: usize = 5;
 
 /// Stored, and part of the public JSON: add, never rename.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct TableOutline {
     pub name: String,
     pub is_view: bool,
@@ -17,7 +18,7 @@ pub struct TableOutline {
     pub columns: Vec<ColumnOutline>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct ColumnOutline {
     pub name: String,
     #[serde(rename = "type")]

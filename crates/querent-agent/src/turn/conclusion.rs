@@ -1,5 +1,7 @@
 //! Turns the best attempt into an answer.
 
+use std::sync::Arc;
+
 use querent_sources::Rows;
 use querent_sql::check::{Checked, Finding, Inspection, Severity};
 use querent_sql::guard::RefusalKind;
@@ -10,7 +12,7 @@ use crate::answer::timed;
 use crate::attempt::{self, Outcome, Tried};
 use crate::conversation::Awaited;
 use crate::objection::Objection;
-use crate::{Answer, Confidence, Error, Note, Status, checking, summary, triage};
+use crate::{Answer, Confidence, Error, Event, Note, Status, checking, summary, triage};
 
 impl Turn<'_> {
     /// `verified` is the example that the only attempt came from.
@@ -89,8 +91,15 @@ impl Turn<'_> {
                 }
                 let is_embedded = self.calls.model.is_some_and(|it| it.info().embedded);
                 answer.confidence = confidence(&answer.findings, is_embedded);
-                self.explain(&mut answer, &drafts, &checked, rows.as_ref()).await?;
-                (answer.ran, answer.result) = (rows.is_some(), rows.unwrap_or_default());
+                let rows = rows.map(Arc::new);
+                self.view.events.send(Event::Chosen {
+                    sql: checked.query.statement().to_owned(),
+                    findings: answer.findings.clone(),
+                    rows: rows.clone(),
+                });
+                self.explain(&mut answer, &drafts, &checked, rows.as_deref()).await?;
+                answer.ran = rows.is_some();
+                answer.result = rows.map(Arc::unwrap_or_clone).unwrap_or_default();
             }
         }
         Ok(answer)

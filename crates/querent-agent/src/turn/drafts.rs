@@ -190,6 +190,7 @@ impl Turn<'_> {
             (Err(without_sql), None) => *without_sql,
         };
         if is_new(&tried.draft) {
+            self.view.events.send(Event::Attempted(tried.record()));
             drafts.tried.push(tried);
         }
         Ok(())

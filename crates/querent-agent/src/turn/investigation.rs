@@ -118,12 +118,14 @@ impl Turn<'_> {
             let (input, outcome) = match self.admit(call) {
                 Err(refusal) => (call.arguments.clone(), Err(refusal)),
                 Ok((kind, input)) => {
-                    self.view.events.send(Event::UsingTool { tool: kind.definition().0 });
+                    let tool = kind.definition().0;
+                    self.view.events.send(Event::UsingTool { tool, input: input.clone() });
                     let outcome = match kind {
                         Kind::Search => Ok(self.search(&input, recalled).await?),
                         Kind::Query => self.query(&input, subject).await?,
                         Kind::Proposal => self.propose(&input).await?,
                     };
+                    self.view.events.send(Event::ToolResult { tool, outcome: outcome.clone() });
                     (input, outcome)
                 }
             };

@@ -126,6 +126,9 @@ impl Turn<'_> {
     /// Fills in what every answer has, however it came about.
     fn complete(self, answer: &mut Answer) -> Reflection {
         let Self { thread, calls, investigation, .. } = self;
+        if let Some(id) = &self.ask.id {
+            answer.id.clone_from(id);
+        }
         answer.model = calls.model.map(|it| it.info().name.clone());
         (answer.usage, answer.timings_ms) =
             (calls.usage, Timings { model: calls.time, ..self.timings });

@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 use crate::SourceError;
 use crate::worker::Worker;
@@ -33,7 +34,7 @@ pub(crate) use inputs::visible_entries;
 pub(crate) use sum::register_functions;
 
 /// What the user settled. Whatever is absent is inferred.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct ImportOptions {
     pub date_order: Option<DateOrder>,
@@ -45,7 +46,7 @@ pub struct ImportOptions {
     pub header_row: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum DateOrder {
     Dmy,

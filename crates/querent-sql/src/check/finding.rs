@@ -1,11 +1,12 @@
 //! What a check found. The same value serves the terminal, JSON and a model's repair prompt.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::Span;
 use crate::guard::Refusal;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Finding {
     pub code: &'static str,
     pub severity: Severity,
@@ -21,7 +22,7 @@ pub struct Finding {
     pub is_for_the_asker: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Worth knowing.

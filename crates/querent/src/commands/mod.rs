@@ -12,6 +12,7 @@ mod knowledge;
 mod memory;
 mod model;
 mod search;
+mod serve;
 mod source;
 mod sql;
 mod store;
@@ -60,6 +61,7 @@ pub async fn run(
             search::run(&text, &arguments, config, cancel).await
         }
         Command::Eval(arguments) => eval::run(&arguments, config, cancel).await,
+        Command::Serve(_) => serve::run(config, cancel).await,
         Command::Source(command) => promptly(source::run(command, config, cancel), cancel).await,
         Command::Knowledge(command) => {
             promptly(knowledge::run(command, config, cancel), cancel).await

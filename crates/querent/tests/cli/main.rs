@@ -14,6 +14,7 @@ mod output;
 mod real_model;
 mod scripted_model;
 mod search;
+mod serve;
 mod settings;
 mod sources;
 mod sql;

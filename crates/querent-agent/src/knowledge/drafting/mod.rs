@@ -10,6 +10,7 @@ use querent_sql::catalog::Catalog;
 use querent_sql::words;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
 use super::entry::{Content, Entry};
 use super::error::KnowledgeError;
@@ -23,7 +24,7 @@ const EMBEDDED_COLUMNS: usize = 24;
 const HOSTED_COLUMNS: usize = 100;
 
 /// Public JSON: add, never rename.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Drafted {
     /// The ids of the new drafts.
     pub drafted: Vec<String>,

@@ -1,0 +1,115 @@
+//! Runs a turn apart from the request that started it, so that a client can leave and come back.
+
+mod elsewhere;
+mod event;
+mod log;
+mod registry;
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use futures_util::FutureExt;
+use querent_agent::{Answer, Ask, Database, Error, Event, new_conversation_id};
+
+pub use elsewhere::{Sent, announce};
+pub use event::{Step, TurnEvent};
+use log::Log;
+pub use log::Turn;
+pub use registry::Turns;
+
+use crate::App;
+use crate::error::ApiError;
+use crate::identity::Identity;
+use crate::limits::Ticket;
+use crate::work::Work;
+
+#[derive(Default)]
+pub struct Question {
+    /// May be absent where there is one.
+    pub source: Option<String>,
+    pub ask: Ask,
+    /// Says yes to a query that the cost gate holds back.
+    pub allow_costly: bool,
+}
+
+impl App {
+    /// Whatever can be refused is refused here, before a stream has begun.
+    pub(crate) async fn start_turn(
+        &self,
+        who: &Identity,
+        question: Question,
+    ) -> Result<Arc<Turn>, ApiError> {
+        let Question { source, mut ask, allow_costly } = question;
+        ask.validate()?;
+        let id = ask.id.insert(uuid::Uuid::now_v7().to_string()).clone();
+        let conversation = ask.conversation.get_or_insert_with(new_conversation_id).clone();
+
+        let (log, is_admin) = (Log::default(), who.caller.is_admin());
+        let (opened, heard) = (Arc::new(std::sync::OnceLock::new()), log.clone());
+        let has_started = Arc::clone(&opened);
+        let work = Work::listening(self, who, "ask", move |event| match event {
+            Event::Costly(approval) if allow_costly => approval.grant(),
+            _ if has_started.get().is_none() => {}
+            other => heard.extend(TurnEvent::of(other, is_admin)),
+        });
+        work.activity().begin_turn(&id, &ask);
+        let database = work.open(source.as_deref()).await?;
+        let admission = self.limits.admit(self, who).await;
+        let ticket = admission.inspect_err(|error| work.activity().outcome = error.code)?;
+
+        let source = work.activity().source.clone().unwrap_or_default();
+        log.extend([TurnEvent::Started {
+            id: id.clone(),
+            conversation: conversation.clone(),
+            source: source.clone(),
+        }]);
+        let _ = opened.set(());
+        let (owner, cancel) = (who.caller.name.clone(), work.cancel.clone());
+        let turn = Arc::new(Turn { id, conversation, source, cancel, owner, log });
+        self.turns.add(&turn, &database);
+        self.in_flight.spawn(take(Arc::clone(&turn), work, ticket, database, ask));
+        Ok(turn)
+    }
+}
+
+async fn take(turn: Arc<Turn>, work: Work, mut ticket: Ticket, database: Arc<Database>, ask: Ask) {
+    let app = work.app.clone();
+    let answering = work.run(async {
+        let queued = |ahead: u64| turn.log.extend([Step::Queued.event(None, Some(ahead))]);
+        work.cancel.run_until_cancelled(ticket.wait(queued)).await.ok_or(Error::Cancelled)?;
+        app.querent.ask(&work.who.caller, &database, &ask, &work.events, &work.cancel).await
+    });
+    let outcome = AssertUnwindSafe(answering).catch_unwind().await;
+    let outcome = outcome.unwrap_or_else(|_| Err(ApiError::internal("a turn panicked")));
+    if let Ok(answer) = &outcome {
+        work.ended(answer.status);
+        work.activity().end_turn(answer);
+    }
+    // The budget is charged before the client can ask again.
+    drop((work, ticket));
+    turn.log.extend(match outcome {
+        Ok(answer) => closing(answer),
+        Err(error) if error.code == "cancelled" && app.stopping.is_cancelled() => {
+            vec![TurnEvent::Error { error: interrupted() }]
+        }
+        Err(error) => vec![TurnEvent::Error { error }],
+    });
+    app.turns.retire(&turn);
+}
+
+/// No word of the summary is sent before all its figures are checked.
+fn closing(answer: Answer) -> Vec<TurnEvent> {
+    let words = answer.summary.split_inclusive(' ');
+    let mut events = Vec::from_iter(words.map(|it| TurnEvent::Explanation { text: it.to_owned() }));
+    events.push(TurnEvent::Answer { answer: Arc::new(answer) });
+    events
+}
+
+fn interrupted() -> ApiError {
+    let message = "the server stopped before it had answered. Ask the same question in the same \
+        conversation, and it goes on from there";
+    ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "interrupted", message)
+        .retry_after(Duration::from_secs(1))
+}
