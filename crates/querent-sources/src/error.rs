@@ -13,6 +13,9 @@ pub enum SourceError {
     /// The engine's own words about a faulty query. Another query may well run.
     #[error("{0}")]
     Query(String),
+    /// The caller's access policy refuses the query.
+    #[error("{0}")]
+    Forbidden(String),
     #[error(
         "the query ran for {} s and was stopped. Narrow it, or raise --timeout",
         .0.as_secs_f64()
@@ -89,6 +92,6 @@ pub enum SourceError {
 impl SourceError {
     /// Whether the fault lies with one query, rather than with the database.
     pub fn is_about_the_query(&self) -> bool {
-        matches!(self, Self::Query(_) | Self::Timeout(_) | Self::Blocked)
+        matches!(self, Self::Query(_) | Self::Forbidden(_) | Self::Timeout(_) | Self::Blocked)
     }
 }

@@ -45,6 +45,8 @@ pub struct ResultColumn {
     pub kind: Kind,
 }
 
+type Rename = Box<dyn Fn(&str) -> String + Send + Sync>;
+
 pub struct Feed {
     limits: Limits,
     kept: Rows,
@@ -52,12 +54,13 @@ pub struct Feed {
     export: Option<mpsc::Sender<Rows>>,
     batch: Vec<Vec<Value>>,
     batch_bytes: usize,
+    rename: Option<Rename>,
 }
 
 impl Feed {
     pub(crate) fn new(limits: Limits) -> Self {
         let (kept, batch) = (Rows::default(), Vec::new());
-        Self { limits, kept, kept_bytes: 0, export: None, batch, batch_bytes: 0 }
+        Self { limits, kept, kept_bytes: 0, export: None, batch, batch_bytes: 0, rename: None }
     }
 
     /// A feed that also sends on every row, in at least one batch.
@@ -75,7 +78,15 @@ impl Feed {
         self.export.is_none().then(|| self.limits.rows.saturating_add(1))
     }
 
-    pub(crate) fn start(&mut self, columns: Vec<ResultColumn>) {
+    /// Has each column called something else than the engine calls it.
+    pub(crate) fn rename_with(&mut self, rename: impl Fn(&str) -> String + Send + Sync + 'static) {
+        self.rename = Some(Box::new(rename));
+    }
+
+    pub(crate) fn start(&mut self, mut columns: Vec<ResultColumn>) {
+        if let Some(rename) = &self.rename {
+            columns.iter_mut().for_each(|it| it.name = rename(&it.name));
+        }
         self.kept.columns = columns;
     }
 

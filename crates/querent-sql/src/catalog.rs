@@ -28,6 +28,10 @@ pub struct Table {
     /// Whether its name must be written in this very case, as on most MySQL servers.
     pub minds_case: bool,
     pub is_view: bool,
+    /// Whether its rows come from elsewhere: a full-text index, a foreign table or the like.
+    pub is_virtual: bool,
+    /// The schema and name of each table that it inherits from, and so shows its rows through.
+    pub ancestors: Vec<(String, String)>,
     pub comment: Option<String>,
     /// What else people call it.
     pub synonyms: Vec<String>,

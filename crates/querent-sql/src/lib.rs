@@ -11,6 +11,7 @@ pub mod guard;
 pub mod matching;
 mod mend;
 pub mod parts;
+pub mod policy;
 pub mod profile;
 pub mod question;
 pub mod readback;

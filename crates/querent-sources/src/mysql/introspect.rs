@@ -11,6 +11,8 @@ use crate::{SourceError, listing};
 
 const NOT_SYSTEM: &str =
     "table_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')";
+/// Their tables hold no rows of their own.
+const VIRTUAL_ENGINES: &str = "'MRG_MyISAM', 'FEDERATED', 'CONNECT', 'SPIDER', 'OQGRAPH', 'SPHINX'";
 
 pub(super) async fn catalog(
     source: &MysqlSource,
@@ -20,7 +22,7 @@ pub(super) async fn catalog(
     let by_table = "CAST(table_schema AS BINARY), CAST(table_name AS BINARY)";
     let tables = format!(
         "SELECT table_schema, table_name, {elsewhere}, table_type = 'VIEW', table_type = 'SEQUENCE', \
-         IF(table_type = 'VIEW', NULL, table_comment), table_rows \
+         IF(table_type = 'VIEW', NULL, table_comment), table_rows, engine IN ({VIRTUAL_ENGINES}) \
          FROM information_schema.tables WHERE {NOT_SYSTEM}"
     );
     let columns = format!(
@@ -43,14 +45,18 @@ pub(super) async fn catalog(
     let name = |row: &[Value]| (row[0].to_string(), row[1].to_string());
     let tables = source.list(&tables, cancel).await?;
     let tables: HashMap<_, _> = tables.iter().map(|row| (name(row), &row[..])).collect();
-    let joined = |row: &Vec<Value>| Some([tables.get(&name(row))?, &row[2..]].concat());
+    let joined = |row: &Vec<Value>| Some([&tables.get(&name(row))?[..7], &row[2..]].concat());
     let columns: Vec<_> = source.list(&columns, cancel).await?.iter().filter_map(joined).collect();
     let keys = source.list(&keys, cancel).await?;
     let name = source.pool.manager().to_string();
     let mut catalog = listing::catalog(Dialect::Mysql, &name, &columns, &keys, kind_of)?;
     let minds_case =
         source.list("SELECT @@lower_case_table_names", cancel).await? == [[Value::Integer(0)]];
-    catalog.tables.iter_mut().for_each(|it| it.minds_case = minds_case);
+    for table in &mut catalog.tables {
+        let row = tables.get(&(table.schema.clone().unwrap_or_default(), table.name.clone()));
+        table.is_virtual = row.is_some_and(|it| it[7] == Value::Integer(1));
+        table.minds_case = minds_case;
+    }
     Ok(catalog)
 }
 

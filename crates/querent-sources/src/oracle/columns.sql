@@ -2,7 +2,7 @@ SELECT
     o.owner,
     o.object_name,
     CASE WHEN o.owner = SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA') THEN 0 ELSE 1 END,
-    CASE WHEN o.object_type = 'VIEW' THEN 1 ELSE 0 END,
+    CASE WHEN o.object_type = 'VIEW' OR view_note.mview_name IS NOT NULL THEN 1 ELSE 0 END,
     -- The dictionary shows a table to whoever holds any privilege on it, even INSERT alone.
     CASE WHEN o.owner <> USER AND grants.may_read = 0 AND everywhere.may_read = 0 THEN 1 ELSE 0 END,
     COALESCE(table_note.comments, view_note.comments),

@@ -5,6 +5,8 @@ mod environment;
 mod password_file;
 mod session;
 
+use std::collections::HashMap;
+
 use async_trait::async_trait;
 use querent_sql::catalog::Catalog;
 use querent_sql::guard::ReadOnlyQuery;
@@ -76,7 +78,10 @@ impl Source for PostgresSource {
         let columns = self.list(include_str!("columns.sql"), cancel).await?;
         let keys = self.list(include_str!("keys.sql"), cancel).await?;
         let name = self.pool.manager().to_string();
-        listing::catalog(Dialect::Postgres, &name, &columns, &keys, session::kind_of)
+        let mut catalog =
+            listing::catalog(Dialect::Postgres, &name, &columns, &keys, session::kind_of)?;
+        add_families(&mut catalog, &self.list(include_str!("families.sql"), cancel).await?);
+        Ok(catalog)
     }
 
     async fn compile(
@@ -117,6 +122,18 @@ impl Source for PostgresSource {
     async fn write_powers(&self, cancel: &CancellationToken) -> Result<Vec<String>, SourceError> {
         let rows = self.list(include_str!("powers.sql"), cancel).await?;
         Ok(rows.iter().map(|row| row[0].to_string()).collect())
+    }
+}
+
+fn add_families(catalog: &mut Catalog, links: &[Vec<Value>]) {
+    let mut tables: HashMap<_, _> =
+        catalog.tables.iter_mut().map(|it| ((it.schema.clone(), it.name.clone()), it)).collect();
+    for link in links {
+        match tables.get_mut(&(Some(link[0].to_string()), link[1].to_string())) {
+            Some(table) if link[3].is_null() => table.is_virtual = true,
+            Some(table) => table.ancestors.push((link[2].to_string(), link[3].to_string())),
+            None => {}
+        }
     }
 }
 

@@ -26,6 +26,7 @@ pub(super) fn catalog(connection: &ReadOnlyConnection) -> Result<Catalog, Source
             let (is_view, has_row_id) = (kind == "view", kind != "view" && !without_row_id);
             let schema = (connection.files.len() > 1).then(|| file.name.clone());
             let mut table = Table { schema, name, is_view, has_row_id, ..Table::default() };
+            table.is_virtual = kind == "virtual";
             match describe(sqlite, &mut table).map_err(explain) {
                 Ok(()) => tables.push(table),
                 // A broken view, or a virtual table of a module that we lack.
