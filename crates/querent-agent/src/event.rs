@@ -45,6 +45,8 @@ pub enum Event {
     Running,
     /// The text that a model writes from here on is unchecked, and must not be shown.
     Explaining,
+    /// More of the model's summary, whose figures hold. The answer's summary may yet be another.
+    Explained(String),
     /// A listener that has nobody to ask drops it.
     Costly(Approval),
     Opening,

@@ -63,6 +63,11 @@ pub fn accept(reply: &str, reading: &Reading<'_>, notes: &[Note]) -> Result<Expl
     }
 }
 
+/// Of a reply that is still being written, in whose last sentence "12" may yet become "120".
+pub fn whole_sentences(start: &str) -> &str {
+    &start[..sentences(start).last().map_or(0, |it| it.start)]
+}
+
 /// What comes before the marker, and what comes after it.
 fn divided(reply: &str) -> (&str, &str) {
     let marker = reply.to_ascii_lowercase().find(&ASSUMPTIONS_MARKER.to_ascii_lowercase());

@@ -13,7 +13,7 @@ mod statistics;
 mod summary;
 mod wording;
 
-pub use acceptance::{Explanation, Rejected, accept};
+pub use acceptance::{Explanation, Rejected, accept, whole_sentences};
 pub use digest::digest;
 pub use figures::unsupported_figures;
 pub use prompt::{ASSUMPTIONS_MARKER, REQUEST, prompt};

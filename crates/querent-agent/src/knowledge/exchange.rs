@@ -15,6 +15,7 @@ use super::error::{Fault, KnowledgeError};
 use super::files::Folder;
 use super::holdings::keep_visible;
 use super::stored::{self, Stored};
+use crate::view::View;
 use crate::{Caller, Database, Error, Events, Querent, TablePatterns};
 
 const GONE_BUT_CHANGED: &str =
@@ -55,58 +56,7 @@ impl Querent {
         let view = database.view(caller, self.settings(), events, cancel);
         let folder = Folder::read(path).await?;
         let (base, root) = absolute(&folder)?;
-        let (mut known, _) = stored::read(&view).await?;
-        let mut outcome = Exchange { faults: folder.faults.clone(), ..Exchange::default() };
-        let mut put = Vec::new();
-        for held in &folder.entries {
-            let old = known.remove(&held.id);
-            match &old {
-                None => outcome.added.push(held.id.clone()),
-                Some(old) if outcome.settle(old, held, &folder, &root, Side::File, force) => {}
-                Some(_) => continue,
-            }
-            let copies = old.map(|it| it.copies).unwrap_or_default();
-            let mut new = Stored { entry: held.entry.clone(), copies, origin: held.origin() };
-            new.agree_with(&root, &base.join(held.file.as_deref().unwrap_or_default()));
-            put.push(new);
-        }
-
-        // An entry that a fault hides has not gone.
-        let faulty = folder
-            .faults
-            .iter()
-            .filter_map(|it| Path::new(it.file.as_ref()?).strip_prefix(&folder.base).ok());
-        let faulty: HashSet<PathBuf> = faulty.map(|it| base.join(it)).collect();
-        if folder.files == 0
-            && folder.is_whole
-            && known.values().all(|it| it.copy_in(&root).is_none())
-        {
-            return Err(KnowledgeError::NoFiles(path.to_owned()).into());
-        }
-        // Nor may one whose file was renamed, and cannot be read under its new name.
-        let is_read = |file: &PathBuf| {
-            folder
-                .entries
-                .iter()
-                .any(|it| it.file.as_ref().is_some_and(|it| base.join(it) == *file))
-        };
-        let is_known = |file: &PathBuf| known.values().any(|it| it.copy_in(file).is_some());
-        let sees_all = folder.is_whole && faulty.iter().all(|it| is_read(it) || is_known(it));
-        for (id, old) in known.into_iter().filter(|_| sees_all) {
-            match old.copy_in(&root).filter(|it| !faulty.contains(&it.file)) {
-                Some(copy) if force || copy.hash == old.entry.hash() => outcome.removed.push(id),
-                Some(copy) => outcome.conflicts.push(Fault {
-                    code: "conflict",
-                    file: Some(copy.file.display().to_string()),
-                    line: None,
-                    id: Some(id),
-                    message: GONE_BUT_CHANGED.to_owned(),
-                }),
-                None => {}
-            }
-        }
-        stored::change(&view, &put, &outcome.removed).await?;
-        Ok(outcome)
+        import(&view, &folder, (&base, &root), |_| true, force).await
     }
 
     /// Writes the store's entries into a folder, among any that it has. Nothing is removed from it.
@@ -164,6 +114,62 @@ impl Querent {
         stored::change(&view, &agreeing.collect::<Vec<_>>(), &[]).await?;
         Ok(outcome)
     }
+}
+
+/// `covers` says of a file under `root` whether an entry that has gone from it is to be removed.
+pub(super) async fn import(
+    view: &View<'_>,
+    folder: &Folder,
+    (base, root): (&Path, &Path),
+    covers: impl Fn(&Path) -> bool,
+    force: bool,
+) -> Result<Exchange, Error> {
+    let (mut known, _) = stored::read(view).await?;
+    let mut outcome = Exchange { faults: folder.faults.clone(), ..Exchange::default() };
+    let mut put = Vec::new();
+    for held in &folder.entries {
+        let old = known.remove(&held.id);
+        match &old {
+            None => outcome.added.push(held.id.clone()),
+            Some(old) if outcome.settle(old, held, folder, root, Side::File, force) => {}
+            Some(_) => continue,
+        }
+        let copies = old.map(|it| it.copies).unwrap_or_default();
+        let mut new = Stored { entry: held.entry.clone(), copies, origin: held.origin() };
+        new.agree_with(root, &base.join(held.file.as_deref().unwrap_or_default()));
+        put.push(new);
+    }
+
+    // An entry that a fault hides has not gone.
+    let faulty = folder
+        .faults
+        .iter()
+        .filter_map(|it| Path::new(it.file.as_ref()?).strip_prefix(&folder.base).ok());
+    let faulty: HashSet<PathBuf> = faulty.map(|it| base.join(it)).collect();
+    if folder.files == 0 && folder.is_whole && known.values().all(|it| it.copy_in(root).is_none()) {
+        return Err(KnowledgeError::NoFiles(folder.base.clone()).into());
+    }
+    // Nor may one whose file was renamed, and cannot be read under its new name.
+    let is_read = |file: &PathBuf| {
+        folder.entries.iter().any(|it| it.file.as_ref().is_some_and(|it| base.join(it) == *file))
+    };
+    let is_known = |file: &PathBuf| known.values().any(|it| it.copy_in(file).is_some());
+    let sees_all = folder.is_whole && faulty.iter().all(|it| is_read(it) || is_known(it));
+    for (id, old) in known.into_iter().filter(|_| sees_all) {
+        match old.copy_in(root).filter(|it| covers(&it.file) && !faulty.contains(&it.file)) {
+            Some(copy) if force || copy.hash == old.entry.hash() => outcome.removed.push(id),
+            Some(copy) => outcome.conflicts.push(Fault {
+                code: "conflict",
+                file: Some(copy.file.display().to_string()),
+                line: None,
+                id: Some(id),
+                message: GONE_BUT_CHANGED.to_owned(),
+            }),
+            None => {}
+        }
+    }
+    stored::change(view, &put, &outcome.removed).await?;
+    Ok(outcome)
 }
 
 impl Exchange {

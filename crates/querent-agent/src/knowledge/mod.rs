@@ -16,6 +16,7 @@ mod holdings;
 mod names;
 mod passages;
 mod stored;
+mod transfer;
 mod wording;
 
 use std::collections::{HashMap, HashSet};
@@ -32,6 +33,7 @@ pub use entry::{Content, Entry, Held, Place, Target};
 pub use error::{Fault, KnowledgeError};
 pub use exchange::Exchange;
 pub(crate) use stored::{unverify, verify};
+pub use transfer::KnowledgeFile;
 
 use crate::view::View;
 use crate::{Caller, Database, Error, Event, Events, Note, NoteKind, Querent};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use querent_models::{Model, Prompt, Reply, Request};
+use querent_models::{Model, Prompt, Reply, Reporter, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -53,6 +53,15 @@ impl<'a> Calls<'a> {
     }
 
     pub async fn complete(&mut self, purpose: Purpose, request: Request) -> Result<Reply, Error> {
+        self.complete_reporting(purpose, request, self.view.events.reporter()).await
+    }
+
+    pub async fn complete_reporting(
+        &mut self,
+        purpose: Purpose,
+        request: Request,
+        reporter: Reporter,
+    ) -> Result<Reply, Error> {
         let model = self.model("").await?;
         let (sequence, name) = (self.usage.model_calls as usize, &model.info().name);
         let saved = (self.journal.replies.get(sequence))
@@ -63,7 +72,7 @@ impl<'a> Calls<'a> {
             Some(checkpoint) => checkpoint.reply,
             None => {
                 self.afford(size_of(&request.prompt))?;
-                let call = model.complete(request, self.view.events.reporter(), self.view.cancel);
+                let call = model.complete(request, reporter, self.view.cancel);
                 let reply = timed(&mut self.time, call).await?;
                 let tokens = reply.usage.input_tokens + reply.usage.output_tokens;
                 let checkpoint = Checkpoint { purpose, model: name.clone(), reply };

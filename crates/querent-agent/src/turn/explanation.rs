@@ -1,8 +1,12 @@
 //! An answer's words: by program, and then by a hosted model if its figures hold.
 
-use querent_models::Request;
+use std::pin::pin;
+use std::sync::Arc;
+
+use querent_models::{Progress, Reply, Request};
 use querent_sources::Rows;
 use querent_sql::check::{Checked, Finding};
+use tokio::sync::mpsc;
 
 use super::Turn;
 use super::calls::Purpose;
@@ -49,7 +53,7 @@ impl Turn<'_> {
         let prompt = explain::prompt(&reading, &answer.assumptions, &notes);
         self.view.events.send(Event::Explaining);
         let request = Request::new(prompt, EXPLANATION_TOKENS);
-        let accepted = match self.calls.complete(Purpose::Explanation, request).await {
+        let accepted = match self.write_aloud(request, &reading, &notes).await {
             Ok(reply) => (reply.candidates.first().filter(|it| !it.cut_off))
                 .map_or(Err(Rejected::NotAnExplanation), |it| {
                     explain::accept(&it.text, &reading, &notes)
@@ -74,5 +78,39 @@ impl Turn<'_> {
             Err(Rejected::NotAnExplanation) => {}
         }
         Ok(())
+    }
+
+    /// Passes on each sentence of the summary as soon as it is whole, and its figures hold.
+    async fn write_aloud(
+        &mut self,
+        request: Request,
+        reading: &Reading<'_>,
+        notes: &[Note],
+    ) -> Result<Reply, Error> {
+        let (events, (sender, mut pieces)) = (self.view.events, mpsc::unbounded_channel());
+        let others = events.reporter();
+        let reporter = Arc::new(move |progress| match progress {
+            Progress::Text(piece) => drop(sender.send(piece)),
+            other => others(other),
+        });
+        let mut call = pin!(self.calls.complete_reporting(Purpose::Explanation, request, reporter));
+        let (mut written, mut told, mut checked) = (String::new(), String::new(), 0);
+        loop {
+            tokio::select! {
+                biased;
+                reply = &mut call => return reply,
+                Some(piece) = pieces.recv() => written += &piece,
+            }
+            let whole = explain::whole_sentences(&written);
+            if std::mem::replace(&mut checked, whole.len()) == whole.len() {
+                continue;
+            }
+            let summary =
+                explain::accept(whole, reading, notes).map(|it| it.summary).unwrap_or_default();
+            if let Some(more) = summary.strip_prefix(&told).filter(|it| !it.is_empty()) {
+                events.send(Event::Explained(more.to_owned()));
+                told = summary;
+            }
+        }
     }
 }

@@ -1,6 +1,10 @@
 //! The routes under `/api/v1`, one module for each resource.
 
 mod ask;
+mod conversations;
+mod jobs;
+mod knowledge;
+mod memory;
 
 mod queries;
 
@@ -9,6 +13,13 @@ use utoipa_axum::router::OpenApiRouter;
 use crate::App;
 
 pub fn routes() -> OpenApiRouter<App> {
-    let resources = [ask::routes(), queries::routes()];
+    let resources = [
+        ask::routes(),
+        conversations::routes(),
+        jobs::routes(),
+        knowledge::routes(),
+        memory::routes(),
+        queries::routes(),
+    ];
     resources.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge)
 }

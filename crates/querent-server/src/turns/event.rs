@@ -48,9 +48,11 @@ pub enum TurnEvent {
         findings: Vec<Finding>,
     },
     Rows(Arc<Rows>),
-    /// The next piece of the summary, whose figures have been checked.
+    /// The next word of the summary. A sentence is sent only once its figures are checked.
     Explanation {
         text: String,
+        /// A later sentence failed the check, and another summary starts here.
+        replaces: bool,
     },
     /// It is saved by now.
     Answer {
@@ -127,6 +129,7 @@ impl TurnEvent {
                 let failed = outcome.is_err();
                 Self::ToolResult { tool, output: outcome.unwrap_or_else(|it| it), failed }
             }
+            Event::Explained(text) => return Self::words(&text, false),
             Event::Attempted(attempt) => Self::Attempt(attempt),
             Event::Chosen { sql, findings, rows } => {
                 let query = [Self::Sql { sql }, Self::Findings { findings }];
@@ -134,6 +137,14 @@ impl TurnEvent {
             }
             _ => return Vec::new(),
         }]
+    }
+
+    pub(super) fn words(text: &str, replaces: bool) -> Vec<Self> {
+        let word = |(at, word): (usize, &str)| Self::Explanation {
+            text: word.to_owned(),
+            replaces: replaces && at == 0,
+        };
+        text.split_inclusive(' ').enumerate().map(word).collect()
     }
 
     /// Its `type`.

@@ -24,6 +24,20 @@ pub struct Turn {
 pub(super) struct Log(watch::Sender<Vec<TurnEvent>>);
 
 impl Log {
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
+    /// The summary as far as it has been sent.
+    pub fn explained(&self) -> String {
+        let log = self.0.borrow();
+        let words = log.iter().filter_map(|it| match it {
+            TurnEvent::Explanation { text, .. } => Some(text.as_str()),
+            _ => None,
+        });
+        words.collect()
+    }
+
     pub fn extend(&self, events: impl IntoIterator<Item = TurnEvent>) {
         self.0.send_if_modified(|log| {
             let before = log.len();

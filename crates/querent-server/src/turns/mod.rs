@@ -47,11 +47,11 @@ impl App {
         let conversation = ask.conversation.get_or_insert_with(new_conversation_id).clone();
 
         let (log, is_admin) = (Log::default(), who.caller.is_admin());
-        let (opened, heard) = (Arc::new(std::sync::OnceLock::new()), log.clone());
-        let has_started = Arc::clone(&opened);
+        let heard = log.clone();
         let work = Work::listening(self, who, "ask", move |event| match event {
             Event::Costly(approval) if allow_costly => approval.grant(),
-            _ if has_started.get().is_none() => {}
+            // `started` comes first.
+            _ if heard.is_empty() => {}
             other => heard.extend(TurnEvent::of(other, is_admin)),
         });
         work.activity().begin_turn(&id, &ask);
@@ -65,7 +65,6 @@ impl App {
             conversation: conversation.clone(),
             source: source.clone(),
         }]);
-        let _ = opened.set(());
         let (owner, cancel) = (who.caller.name.clone(), work.cancel.clone());
         let turn = Arc::new(Turn { id, conversation, source, cancel, owner, log });
         self.turns.add(&turn, &database);
@@ -90,7 +89,7 @@ async fn take(turn: Arc<Turn>, work: Work, mut ticket: Ticket, database: Arc<Dat
     // The budget is charged before the client can ask again.
     drop((work, ticket));
     turn.log.extend(match outcome {
-        Ok(answer) => closing(answer),
+        Ok(answer) => closing(answer, &turn.log.explained()),
         Err(error) if error.code == "cancelled" && app.stopping.is_cancelled() => {
             vec![TurnEvent::Error { error: interrupted() }]
         }
@@ -99,10 +98,11 @@ async fn take(turn: Arc<Turn>, work: Work, mut ticket: Ticket, database: Arc<Dat
     app.turns.retire(&turn);
 }
 
-/// No word of the summary is sent before all its figures are checked.
-fn closing(answer: Answer) -> Vec<TurnEvent> {
-    let words = answer.summary.split_inclusive(' ');
-    let mut events = Vec::from_iter(words.map(|it| TurnEvent::Explanation { text: it.to_owned() }));
+fn closing(answer: Answer, explained: &str) -> Vec<TurnEvent> {
+    let mut events = match answer.summary.strip_prefix(explained) {
+        Some(rest) => TurnEvent::words(rest, false),
+        None => TurnEvent::words(&answer.summary, true),
+    };
     events.push(TurnEvent::Answer { answer: Arc::new(answer) });
     events
 }

@@ -143,7 +143,10 @@ impl Display {
             Event::Exporting { rows } => {
                 ("Writing the file".to_owned(), format!("{rows} rows"), true)
             }
-            Event::ToolResult { .. } | Event::Attempted(_) | Event::Chosen { .. } => return,
+            Event::ToolResult { .. }
+            | Event::Attempted(_)
+            | Event::Explained(_)
+            | Event::Chosen { .. } => return,
             Event::UsingTool { tool, .. } => {
                 (format!("The model uses {tool}"), String::new(), true)
             }

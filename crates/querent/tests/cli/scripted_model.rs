@@ -6,15 +6,19 @@ use std::time::Duration;
 
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
+use axum::response::sse::{Event, Sse};
+use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
+use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 /// A reply that rejects the key, and repeats it as real servers do.
 pub const WRONG_KEY: &str = "<401>";
 /// Put after a reply to have it stop at the length limit.
 pub const CUT_OFF: &str = "<length>";
-/// A reply that never comes.
+/// Alone, a reply that never comes. After some text, a stream that waits there for `release`.
 pub const HANG: &str = "<hang>";
 const CALLS: &str = "<calls>";
 
@@ -39,6 +43,7 @@ struct Script {
     replies: Vec<String>,
     requests: Mutex<Vec<Value>>,
     arrival: Condvar,
+    is_released: watch::Sender<bool>,
     embedding_requests: Mutex<Vec<Value>>,
     embedding_key: Mutex<Option<String>>,
 }
@@ -88,6 +93,15 @@ impl ScriptedModel {
         assert!(arrived >= count, "{arrived} of {count} requests arrived");
     }
 
+    pub fn release(&self) {
+        self.script.is_released.send_replace(true);
+    }
+
+    /// The requests that hang, and whose client is still there.
+    pub fn waiting(&self) -> usize {
+        self.script.is_released.receiver_count()
+    }
+
     /// The messages' texts, for each chat request so far.
     pub fn prompts(&self) -> Vec<Vec<String>> {
         let text = |message: &Value| message["content"].as_str().unwrap_or_default().to_owned();
@@ -111,7 +125,7 @@ async fn chat(
     State(script): State<Arc<Script>>,
     headers: HeaderMap,
     Json(request): Json<Value>,
-) -> (StatusCode, Json<Value>) {
+) -> Response {
     let turn = {
         let mut requests = script.requests.lock().unwrap();
         requests.push(request);
@@ -119,16 +133,35 @@ async fn chat(
     };
     script.arrival.notify_all();
     match script.replies[turn.min(script.replies.len() - 1)].as_str() {
-        HANG => std::future::pending().await,
+        HANG => {
+            let _counted = script.is_released.subscribe();
+            std::future::pending().await
+        }
+        reply if reply.contains(HANG) => held(reply, script.is_released.subscribe()),
         WRONG_KEY => {
             let message = format!("Incorrect key: {}", headers["authorization"].to_str().unwrap());
-            (StatusCode::UNAUTHORIZED, Json(json!({"error": {"message": message}})))
+            (StatusCode::UNAUTHORIZED, Json(json!({"error": {"message": message}}))).into_response()
         }
         reply => {
             let usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
-            (StatusCode::OK, Json(json!({"choices": [choice(reply, turn)], "usage": usage})))
+            Json(json!({"choices": [choice(reply, turn)], "usage": usage})).into_response()
         }
     }
+}
+
+fn held(reply: &str, mut is_released: watch::Receiver<bool>) -> Response {
+    let chunk = |text: &str, finish: Option<&str>| {
+        Event::default()
+            .json_data(json!({"choices": [{"delta": {"content": text}, "finish_reason": finish}]}))
+    };
+    let (start, rest) = reply.split_once(HANG).unwrap();
+    let (start, rest) = (chunk(start, None), chunk(rest, Some("stop")));
+    let rest = stream::once(async move {
+        is_released.wait_for(|it| *it).await.unwrap();
+        rest
+    });
+    let end = stream::iter([Ok(Event::default().data("[DONE]"))]);
+    Sse::new(stream::iter([start]).chain(rest).chain(end)).into_response()
 }
 
 fn choice(reply: &str, turn: usize) -> Value {

@@ -2,6 +2,7 @@
 
 mod answers;
 mod http;
+mod learning;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};
