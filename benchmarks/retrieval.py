@@ -9,7 +9,9 @@ import sqlite3
 import statistics
 import subprocess
 import tempfile
+import threading
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,7 @@ MEASURES = "amount balance capacity cost discount distance duration margin ratin
 STATUSES = ["approved", "archived", "disputed", "overdue", "pending", "suspended"]
 SYLLABLES = "ba del fi gor han ki lom mu nes or pra qui ros sul tev ur vin wex yo zan".split()
 ROWS = 20
+SCHEMA_TOKENS = 3000
 
 
 def search(querent: Path, database: Path, questions: list[str], *options: str | Path) -> list[Any]:
@@ -116,6 +119,34 @@ def measure_speed(querent: Path, folder: Path, tables: int, vector_seconds: int)
             f"Top 10: {recall(reports, needed, 10):.1%}",
             flush=True,
         )
+    measure_prompts(querent, folder, database, questions[:20])
+
+
+def measure_prompts(querent: Path, folder: Path, database: Path, questions: list[str]) -> None:
+    """Asks a scripted model, and counts three bytes as a token, as the budget does."""
+    sizes: list[int] = []
+
+    class Model(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            sizes.append(sum(len(it["content"].encode()) for it in request["messages"]) // 3)
+            choice = {"message": {"content": "SELECT 1"}, "finish_reason": "stop"}
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n")
+            self.wfile.write(json.dumps({"choices": [choice]}).encode())
+
+    cases = [{"id": it, "db_id": "", "question": it, "query": "SELECT 1"} for it in questions]
+    (folder / "cases.json").write_text(json.dumps(cases), encoding="utf-8")
+    with HTTPServer(("127.0.0.1", 0), Model) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        model = ["--model=openai:scripted", f"--base-url=http://127.0.0.1:{server.server_port}/v1"]
+        limits = [f"--schema-tokens={SCHEMA_TOKENS}", "--repairs=0", "--model-summary=off"]
+        places = [f"--db={database}", f"--home={folder / 'home'}", "--profile-seconds=600"]
+        command = [str(querent), "eval", str(folder / "cases.json"), *model, *limits, *places]
+        subprocess.run(command, capture_output=True, check=True)
+    print(
+        f"With {SCHEMA_TOKENS} tokens for the schema, the largest of {len(sizes)} whole prompts "
+        f"has {max(sizes)}"
+    )
 
 
 if __name__ == "__main__":
