@@ -13,13 +13,15 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::retrieval::Indexes;
-use crate::sources::{Registration, Scopes};
+use crate::sources::{Registration, Restriction, Scopes};
 use crate::triage::WordVectors;
 use crate::view::View;
-use crate::{Caller, Error, Event, Events, Settings, knowledge};
+use crate::{Caller, Error, Event, Events, Settings, TablePatterns, knowledge};
 
 pub struct Database {
     pub(crate) source: Arc<dyn Source>,
+    /// The policies that `source` obeys, and the source without them.
+    pub(crate) restricted: Option<(Arc<Restriction>, Arc<dyn Source>)>,
     /// What importing its files decided.
     pub(crate) report: Option<Report>,
     /// The files and folders that it was opened from.
@@ -27,8 +29,8 @@ pub struct Database {
     /// Present when it was opened as a registered source.
     pub(crate) registration: Option<Registration>,
     pub(crate) scopes: Scopes,
-    /// Each caller's catalog, with the version of the database that it describes.
-    pub(crate) catalogs: Mutex<HashMap<Caller, (String, Arc<Catalog>)>>,
+    /// Each catalog, with the version of the database that it describes.
+    pub(crate) catalogs: Mutex<HashMap<TablePatterns, (String, Arc<Catalog>)>>,
     pub(crate) word_vectors: WordVectors,
     pub(crate) knowledge: knowledge::Cache,
     /// In place of the one that the settings name.
@@ -54,10 +56,15 @@ impl Database {
             news.chain(doubts).for_each(|line| events.send(Event::Notice(line.clone())));
         }
         let paths = if is_url(location) { Vec::new() } else { paths_in(location) };
-        Ok(Self {
+        Ok(Self { report, paths, ..Self::of(source, scopes) })
+    }
+
+    fn of(source: Arc<dyn Source>, scopes: Scopes) -> Self {
+        Self {
             source,
-            report,
-            paths,
+            restricted: None,
+            report: None,
+            paths: Vec::new(),
             registration: None,
             scopes,
             catalogs: Mutex::default(),
@@ -65,7 +72,25 @@ impl Database {
             knowledge: Mutex::default(),
             knowledge_folder: None,
             indexes: Indexes::default(),
-        })
+        }
+    }
+
+    /// A served database as these policies show it. It shares no cache with this one, has no
+    /// import's report, which quotes values, and does not record its tables as the source's.
+    pub(crate) fn under(&self, restriction: &Arc<Restriction>, settings: &Settings) -> Self {
+        let (whole, functions) = (Arc::clone(&self.source), settings.allowed_functions.clone());
+        let source = querent_sources::restricted(whole, restriction.rules.clone(), functions);
+        Self {
+            restricted: Some((Arc::clone(restriction), Arc::clone(&self.source))),
+            paths: self.paths.clone(),
+            knowledge_folder: self.knowledge_folder.clone(),
+            ..Self::of(source, self.scopes.for_another_view())
+        }
+    }
+
+    /// Of the policies that it obeys.
+    pub(crate) fn fingerprint(&self) -> Option<String> {
+        self.restricted.as_ref().map(|it| it.0.fingerprint.clone())
     }
 
     /// Readings of its files that could be wrong.

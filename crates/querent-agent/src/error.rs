@@ -72,6 +72,16 @@ pub enum Error {
     WhichSource(usize),
     #[error("{0}")]
     Forbidden(String),
+    /// A share, a policy or an offer that cannot be saved.
+    #[error("{0}")]
+    BadAccess(String),
+    #[error("the source is not shared with {0}. Check the list of its shares")]
+    UnknownShare(String),
+    #[error("the source has no policy for {0}. Check the list of its policies")]
+    UnknownPolicy(String),
+    /// What another call was told, which this one had waited for.
+    #[error("{0}")]
+    Unopened(String),
     #[error("no source is named {0}. `querent source list` shows those that there are")]
     UnknownSource(String),
     #[error(
@@ -123,6 +133,7 @@ impl Error {
                 | Self::Knowledge(KnowledgeError::Invalid(_))
                 | Self::BadConversationId { .. }
                 | Self::BadMemory { .. }
+                | Self::BadAccess(_)
                 | Self::OutputIsSource(_)
                 | Self::Output(_)
                 | Self::BadSourceName

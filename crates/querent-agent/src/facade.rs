@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use querent_sources::Rows;
+use querent_sources::{Rows, SourceError};
 use querent_sql::Dialect;
 use querent_sql::check::{Finding, Inspection, Severity};
 use querent_sql::guard::{Guard, Refusal};
@@ -172,6 +172,10 @@ impl Querent {
         match outcome {
             Ok((result, output)) => {
                 Ok(QueryResult { result, output, ..ended(Status::Answered, None, None) })
+            }
+            Err(SourceError::Forbidden(message)) => {
+                let finding = Finding::error("policy", message.clone());
+                Ok(ended(Status::Refused, Some(message), Some(finding)))
             }
             Err(error) if error.is_about_the_query() => {
                 Ok(ended(Status::Failed, Some(error.to_string()), None))

@@ -1,4 +1,7 @@
 //! A person's verdict on an answer: the only way in which a query becomes verified.
+//!
+//! Only a manager's changes the source's knowledge. Anyone else's teaches their own lessons, and
+//! waits for a manager's review.
 
 use querent_store::TurnRecord;
 use serde::{Deserialize, Serialize};
@@ -51,9 +54,14 @@ impl Querent {
             Some(database) => self.sources().scope(caller, database).await?,
             None => None,
         };
-        let opened;
+        let (opened, served);
         let database = match database.zip(given) {
             Some((database, scope)) if scope.record.id == turn.source_id => database,
+            _ if caller.person.is_some() || self.sources().offers(&turn.source_id) => {
+                let source = Some(turn.source_id.as_str());
+                served = self.sources().served(caller, source, events, cancel).await?.1;
+                &*served
+            }
             _ => {
                 let record = store.source_by_id(&turn.source_id).await?.ok_or_else(unknown)?;
                 opened = self.sources().open_record(caller, &record, events, cancel).await?;
@@ -79,10 +87,11 @@ async fn record(
         Verdict::Wrong { sql: Some(sql) } => Some(runnable(view, sql).await?),
         Verdict::Wrong { sql: None } => None,
     };
-    if let (Verdict::Wrong { .. }, Some(given)) = (&verdict, &given) {
+    let (manages, is_wrong) = (view.manages(), matches!(verdict, Verdict::Wrong { .. }));
+    if let Some(given) = given.as_ref().filter(|_| manages && is_wrong) {
         knowledge::unverify(view, &question, given).await?;
     }
-    if let Some(right) = &right {
+    if let Some(right) = right.as_ref().filter(|_| manages) {
         knowledge::verify(view, &question, right).await?;
     }
 
@@ -104,6 +113,10 @@ async fn record(
     };
     let scope = view.writable_scope().await?;
     let earlier = scope.store.set_verdict(turn, &json!(verdict)).await?;
+    match is_wrong && !(manages && right.is_some()) {
+        true => scope.store.open_dispute(turn).await?,
+        false => scope.store.close_dispute(&turn.id).await?,
+    }
     // A correction that is taken back takes its lesson with it.
     let withdrawn = advice(&pieces(&earlier.and_then(|it| it["sql"].as_str().map(str::to_owned))));
     let kept = reflection.learned.as_ref().map(Advice::key);
@@ -115,16 +128,25 @@ async fn record(
     }
     reflection.apply(&scope).await?;
 
+    let answer_id = answer_id.to_owned();
+    if !manages {
+        let note = match is_wrong {
+            true => "The source's managers will see the question and its SQL, and not the rows.",
+            false => "Only the source's managers can verify a query.",
+        };
+        let notes = vec![note.to_owned()];
+        return Ok(Feedback { answer_id, verdict, question, verified_sql: None, notes });
+    }
     let knowledge = view.knowledge().await?;
     let in_force = knowledge.verified(&question).filter(|it| it.sql != right);
     let overruling = in_force.and_then(|it| it.origin.as_ref());
     let notes = overruling
         .map(|it| format!("{it} still verifies its own query for this question. Change it there."));
-    let (answer_id, notes) = (answer_id.to_owned(), notes.into_iter().collect());
+    let notes = notes.into_iter().collect();
     Ok(Feedback { answer_id, verdict, question, verified_sql: right, notes })
 }
 
-async fn runnable(view: &View<'_>, sql: &str) -> Result<String, Error> {
+pub(crate) async fn runnable(view: &View<'_>, sql: &str) -> Result<String, Error> {
     let query =
         view.guard().admit(sql).map_err(|it| KnowledgeError::Refused(attempt::in_words(&it)))?;
     match view.rejection(&query).await? {

@@ -25,9 +25,11 @@ mod note;
 pub mod objection;
 mod playbook;
 mod prompt;
+mod publishing;
 mod recall;
 pub mod reply;
 mod retrieval;
+mod reviews;
 mod settings;
 mod sources;
 mod summary;
@@ -53,6 +55,7 @@ pub use memory::{Memory, MemoryKind, short_id};
 pub use models::{ModelChoice, Models};
 pub use note::{Note, NoteKind};
 pub use playbook::Lesson;
+pub use publishing::Publication;
 pub use querent_models::embedded::capabilities;
 pub use querent_models::hub::{HubConfig, format_size};
 pub use querent_models::library::Installed;
@@ -65,10 +68,14 @@ pub use querent_sources::sqlite::library_version as sqlite_version;
 pub use querent_sources::{ResultColumn, Rows, SourceError};
 pub use querent_sql::catalog::Kind;
 pub use querent_sql::check::{Finding, Severity};
+pub use querent_sql::policy::Policy;
 pub use querent_sql::{Dialect, Span, Value, statements, words};
 pub use querent_store::Rotation;
 pub use retrieval::{FoundNote, FoundTable, FoundValue, Mode, Search, SearchReport, SearchTimings};
+pub use reviews::Review;
 pub use settings::{Effort, ModelSettings, Settings, ToolLimits};
+pub use sources::policies::{GroupPolicy, parse_policy};
+pub use sources::shares::Share;
 pub use sources::{
     Available, ColumnOutline, Registration, SourceDescription, SourceEdit, SourceSummary, Sources,
     TableOutline,

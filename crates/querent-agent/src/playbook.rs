@@ -14,6 +14,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::jobs::JobOutcome;
+use crate::knowledge::Knowledge;
 use crate::memory::with_id;
 use crate::sources::Registration;
 use crate::view::View;
@@ -147,9 +148,9 @@ impl Reflection {
         }
         let helped = self.helped.iter().map(|id| (id, Effect::Helped));
         for (id, effect) in helped.chain(self.harmed.iter().map(|id| (id, Effect::Harmed))) {
-            let lesson = store.score_lesson(&record.owner, id, &self.answer_id, effect).await?;
+            let lesson = store.score_lesson(record.user(), id, &self.answer_id, effect).await?;
             if lesson.is_some_and(|it| it.harmed * HELPS_FOR_A_HARM > it.helped) {
-                store.retire_lesson(&record.owner, id, true).await?;
+                store.retire_lesson(record.user(), id, true).await?;
             }
         }
         Ok(())
@@ -162,7 +163,10 @@ pub(crate) async fn run_job(scope: &Registration, job: &JobRecord) -> Result<Job
 }
 
 /// The lessons that may be shown, each as a note and as its advice.
-pub(crate) async fn live(view: &View<'_>) -> Result<Vec<(Note, Followed)>, Error> {
+pub(crate) async fn live(
+    view: &View<'_>,
+    knowledge: &Knowledge,
+) -> Result<Vec<(Note, Followed)>, Error> {
     let Some(Registration { store, record }) = view.scope().await? else { return Ok(Vec::new()) };
     let lessons = store.lessons(&view.caller.name, Some(&record)).await?;
     let pair = |lesson: LessonRecord| {
@@ -170,14 +174,24 @@ pub(crate) async fn live(view: &View<'_>) -> Result<Vec<(Note, Followed)>, Error
             Followed { id: lesson.id.clone(), advice: Advice::deserialize(&lesson.body).ok()? };
         Some((Lesson::from(lesson).note(), followed))
     };
-    Ok(lessons.into_iter().filter(|it| !it.is_retired).filter_map(pair).collect())
+    let is_foreign = |id: &str| lessons.iter().all(|it| it.id != id);
+    let published = knowledge.published.iter().filter(|it| is_foreign(&it.note.id));
+    let mut live = Vec::from_iter(published.filter_map(|it| {
+        Some((it.note.clone(), Followed { id: it.note.id.clone(), advice: it.advice.clone()? }))
+    }));
+    let own = lessons.into_iter().filter(|it| !it.is_retired && knowledge.may_tell(&it.text));
+    live.extend(own.filter_map(pair));
+    Ok(live)
 }
 
 impl Lesson {
     fn note(&self) -> Note {
-        let mut synonyms = self.questions.clone();
-        let name = synonyms.pop().unwrap_or_default();
-        Note { name, synonyms, ..Note::new(NoteKind::Lesson, &self.id, &self.text) }
+        Self::note_of(&self.id, &self.text, self.questions.clone())
+    }
+
+    pub(crate) fn note_of(id: &str, text: &str, mut questions: Vec<String>) -> Note {
+        let name = questions.pop().unwrap_or_default();
+        Note { name, synonyms: questions, ..Note::new(NoteKind::Lesson, id, text) }
     }
 }
 

@@ -67,7 +67,8 @@ impl View<'_> {
         let mut catalogs = self.database.catalogs.lock().await;
         let version =
             self.cancel.run_until_cancelled(source.version()).await.ok_or(Error::Cancelled)?;
-        if let Some((_, catalog)) = catalogs.get(self.caller).filter(|(known, _)| *known == version)
+        if let Some((_, catalog)) =
+            catalogs.get(&self.caller.tables).filter(|(known, _)| *known == version)
         {
             return Ok(Arc::clone(catalog));
         }
@@ -90,7 +91,7 @@ impl View<'_> {
         }
         let catalog = Arc::new(catalog);
         if outcome.finished {
-            catalogs.insert(self.caller.clone(), (version, Arc::clone(&catalog)));
+            catalogs.insert(self.caller.tables.clone(), (version, Arc::clone(&catalog)));
         }
         Ok(catalog)
     }
@@ -170,6 +171,7 @@ impl View<'_> {
         match self.in_time(self.database.source.compile(query, self.cancel)).await {
             Ok(()) => Ok(None),
             Err(SourceError::Query(message)) => Ok(Some(Finding::error("invalid-query", message))),
+            Err(SourceError::Forbidden(message)) => Ok(Some(Finding::error("policy", message))),
             Err(error) => Err(error.into()),
         }
     }

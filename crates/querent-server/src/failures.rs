@@ -46,6 +46,9 @@ impl From<Error> for ApiError {
                 Self::invalid(format!("that query does not run: {cause}")).about("sql")
             }
             Error::Forbidden(message) => Self::forbidden(message),
+            Error::BadAccess(message) => Self::invalid(message),
+            Error::UnknownShare(_) => Self::not_found("unknown_share", error),
+            Error::UnknownPolicy(_) => Self::not_found("unknown_policy", error),
             Error::NoTables => {
                 Self::forbidden("no table of this source is open to you. Ask its owner")
             }
@@ -65,6 +68,10 @@ impl From<Error> for ApiError {
             ),
             Error::Model(_) | Error::SlowEmbedder => {
                 Self::logged(StatusCode::BAD_GATEWAY, "model_failed", "the model failed", error)
+            }
+            Error::Unopened(_) => {
+                let message = "the source's database cannot be used";
+                Self::logged(StatusCode::BAD_GATEWAY, "source_failed", message, error)
             }
             Error::Knowledge(error) => error.into(),
             Error::Source(error) => error.into(),
@@ -94,6 +101,7 @@ impl From<SourceError> for ApiError {
     fn from(error: SourceError) -> Self {
         match error {
             SourceError::Cancelled => Error::Cancelled.into(),
+            SourceError::Forbidden(message) => Self::forbidden(message),
             _ if error.is_about_the_query() => {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, "query_failed", error)
             }

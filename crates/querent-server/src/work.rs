@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use querent_agent::{CancellationToken, Database, Error, Event, Events, Status};
+use querent_agent::{
+    CancellationToken, Database, Error, Event, Events, Status, without_password, words,
+};
 
 use crate::App;
 use crate::error::ApiError;
@@ -21,6 +23,13 @@ impl Work {
     /// `action` is what the audit log calls it.
     pub fn new(app: &App, who: &Identity, action: &'static str) -> Self {
         Self::listening(app, who, action, drop)
+    }
+
+    /// For work on a source that is not opened through `open`.
+    pub fn about(app: &App, who: &Identity, action: &'static str, source: &str) -> Self {
+        let work = Self::new(app, who, action);
+        work.activity().source = Some(words::shortened(&without_password(source), 130));
+        work
     }
 
     pub fn listening(

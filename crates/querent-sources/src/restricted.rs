@@ -18,6 +18,9 @@ use crate::{Feed, Source, SourceError};
 /// lists its columns, so an old catalog shows less and never more.
 const SERVER_REST: Duration = Duration::from_secs(5);
 
+/// In an identity, between the whole source's and the policies' digest. No path or URL holds it.
+const UNDER: &str = "\0under ";
+
 /// What to say of an error that a row caused, by a word in the engine's own.
 const FAULTS: [(&[&str], &str); 5] = [
     (&["by zero", "divisor is equal to zero"], "it divides by zero"),
@@ -36,6 +39,11 @@ pub fn restricted(
 ) -> Arc<dyn Source> {
     let guard = Guard::new(source.dialect()).allowing(allowed_functions);
     Arc::new(Restricted { source, restrictions, guard, known: Mutex::new(None) })
+}
+
+/// Absent for the identity of a source that is not restricted.
+pub(crate) fn whole_identity(identity: &str) -> Option<&str> {
+    identity.split_once(UNDER).map(|it| it.0)
 }
 
 struct Restricted {
@@ -127,7 +135,7 @@ impl Source for Restricted {
 
     fn identity(&self) -> String {
         let digest = Sha256::digest(self.restrictions.fingerprint());
-        format!("{} under {}", self.source.identity(), hex::encode(digest))
+        format!("{}{UNDER}{}", self.source.identity(), hex::encode(digest))
     }
 
     async fn version(&self) -> String {

@@ -53,7 +53,7 @@ impl Store {
                 (turn, rows.into_iter().map(|mut row| row.json()).collect::<Result<_, _>>()?)
             }
             None => {
-                let turn = append(&transaction, &source.owner, &conversation, &question, request);
+                let turn = append(&transaction, source.user(), &conversation, &question, request);
                 (turn.await?, Vec::new())
             }
         };
@@ -134,9 +134,9 @@ async fn enter_interrupted(
          AND name = conversations.id AND conversations.turns = 1 \
          ORDER BY turns.created_at DESC LIMIT 1";
     let since = Timestamp::now().as_microsecond() - RESUMABLE_FOR.as_micros() as i64;
-    let parameters = cells![&source.id, &source.owner, since, question];
+    let parameters = cells![&source.id, source.user(), since, question];
     match transaction.first(select, parameters).await? {
-        Some(mut row) => conversations::touch(transaction, &source.owner, &row.text()?, 0).await,
+        Some(mut row) => conversations::touch(transaction, source.user(), &row.text()?, 0).await,
         None => Ok(None),
     }
 }

@@ -76,7 +76,7 @@ pub(crate) async fn enter(
     );
     let id = Uuid::now_v7().to_string();
     let (name, now) = (plain(name.unwrap_or(&id)), Timestamp::now());
-    let parameters = cells![id, &name, &source.id, title, now, &source.owner, digest(&[&name])];
+    let parameters = cells![id, &name, &source.id, title, now, source.user(), digest(&[&name])];
     let conversation = record(transaction.one(&upsert, parameters).await?)?;
     if conversation.source_id == source.id {
         return Ok(conversation);

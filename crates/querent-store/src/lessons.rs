@@ -59,9 +59,9 @@ impl Store {
              RETURNING {COLUMNS}"
         );
         let id = Uuid::now_v7().to_string();
-        let parameters = cells![id, &source.id, plain(key), now, &source.owner, digest(&[key])];
+        let parameters = cells![id, &source.id, plain(key), now, source.user(), digest(&[key])];
         let mut lesson = record(transaction.one(&upsert, parameters).await?)?;
-        if count(&transaction, &source.owner, &lesson.id, answer_id, "learned").await? {
+        if count(&transaction, source.user(), &lesson.id, answer_id, "learned").await? {
             lesson.questions.retain(|it| it != question);
             lesson.questions.push(question.to_owned());
             let kept = &lesson.questions[lesson.questions.len().saturating_sub(QUESTIONS_KEPT)..];

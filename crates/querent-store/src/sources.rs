@@ -45,6 +45,9 @@ pub struct SourceRecord {
     pub updated_at: Timestamp,
     /// If not, it has no secret, and its name is its location.
     pub is_registered: bool,
+    /// Not stored: who uses it through this record, when that is not its owner.
+    #[serde(skip)]
+    pub guest: Option<String>,
 }
 
 impl Store {
@@ -191,17 +194,28 @@ impl Store {
 
 /// Keeps the source from being removed, if it is still there. A transaction that adds a row to a
 /// source does this before it locks any other, as a removal does, or the two could deadlock.
+/// Returns whether it is there and is that owner's.
 pub(crate) async fn hold(
     transaction: &Transaction,
     owner: &str,
     id: &str,
 ) -> Result<bool, StoreError> {
     let lock = transaction.row_locks().keep;
-    let select = format!("SELECT id FROM sources WHERE id = $1 AND owner = $2 {lock}");
-    Ok(transaction.first(&select, cells![id, owner]).await?.is_some())
+    let select = format!("SELECT owner FROM sources WHERE id = $1 {lock}");
+    let row = transaction.first(&select, cells![id]).await?;
+    Ok(row.map(|mut it| it.text()).transpose()?.is_some_and(|it| it == owner))
 }
 
 impl SourceRecord {
+    pub fn used_by(self, user: &str) -> Self {
+        Self { guest: (user != self.owner).then(|| user.to_owned()), ..self }
+    }
+
+    /// Who owns the conversations and lessons that are written through this record.
+    pub fn user(&self) -> &str {
+        self.guest.as_ref().unwrap_or(&self.owner)
+    }
+
     pub(crate) fn removed(&self) -> StoreError {
         StoreError::Removed(self.name.clone())
     }
@@ -223,5 +237,6 @@ pub(crate) fn record(mut row: Row) -> Result<SourceRecord, StoreError> {
         created_at: row.time()?,
         updated_at: row.time()?,
         is_registered: row.flag()?,
+        guest: None,
     })
 }

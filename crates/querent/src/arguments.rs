@@ -86,6 +86,12 @@ pub enum Command {
     /// Register databases under names, with their passwords encrypted
     #[command(subcommand)]
     Source(Source),
+    /// Choose which of a server's users may ask a source
+    #[command(subcommand)]
+    Share(crate::access_arguments::Share),
+    /// Hide tables, columns and rows of a source from a group of a server's users
+    #[command(subcommand)]
+    Policy(crate::access_arguments::Policy),
     /// Keep descriptions, terms, rules, examples and documents: in --knowledge, or else the store
     #[command(subcommand)]
     Knowledge(crate::knowledge_arguments::Knowledge),

@@ -1,5 +1,6 @@
 //! The `querent` command line.
 
+mod access_arguments;
 mod arguments;
 mod commands;
 mod config;

@@ -2,15 +2,19 @@
 
 pub mod follow_up;
 mod thread;
+mod withholding;
 
 use jiff::Timestamp;
-use querent_store::{ConversationRecord, TurnRecord};
+use querent_store::ConversationRecord;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 pub use thread::Exchange;
 pub(crate) use thread::{Awaited, Thread};
 
+use withholding::past;
+
+use crate::sources::name_of;
 use crate::{Caller, Error, Querent};
 
 const ID_CHARACTERS: usize = 128;
@@ -19,7 +23,7 @@ const ID_CHARACTERS: usize = 128;
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ConversationSummary {
     pub id: String,
-    /// Its name, or else its location.
+    /// Its name. On the command line, one that has none shows its location.
     pub source: String,
     pub title: String,
     pub turns: u64,
@@ -34,6 +38,8 @@ pub struct PastTurn {
     /// As `ask` gave it. Absent when the turn was interrupted.
     #[schema(value_type = Option<crate::Answer>)]
     pub answer: Option<serde_json::Value>,
+    /// The answer keeps only its SQL, since the caller has lost access or their policy has changed.
+    pub withheld: bool,
     #[schema(value_type = Option<crate::Verdict>)]
     pub feedback: Option<serde_json::Value>,
     pub asked_at: Timestamp,
@@ -57,11 +63,14 @@ impl Querent {
         limit: usize,
     ) -> Result<Vec<ConversationSummary>, Error> {
         let Some(store) = self.sources().existing_store().await? else { return Ok(Vec::new()) };
-        let mut summaries = Vec::new();
+        let (accesses, mut summaries) = (self.sources().accesses(caller).await?, Vec::new());
         for record in store.conversations(&caller.name, None, limit).await? {
-            let source = store.source_by_id(&record.source_id).await?;
-            let source =
-                source.map(|it| if it.is_registered { it.name } else { it.shown_location });
+            let source = match accesses.iter().find(|it| it.record.id == record.source_id) {
+                Some(access) => Some(access.name.clone()),
+                None => store.source_by_id(&record.source_id).await?.map(|it| {
+                    if caller.person.is_some() { name_of(&it) } else { it.shown_location }
+                }),
+            };
             summaries.push(summary(record, source.unwrap_or_default()));
         }
         Ok(summaries)
@@ -78,13 +87,22 @@ impl Querent {
         let Some(store) = self.sources().existing_store().await? else { return Ok(None) };
         let Some(record) = store.conversation(&caller.name, id).await? else { return Ok(None) };
         let turns = store.turns(&caller.name, &record.id, last).await?.into_iter();
-        Ok(Some(turns.map(past).collect()))
+        let accesses = self.sources().accesses(caller).await?;
+        Ok(Some(turns.map(|it| past(it, caller, &accesses)).collect()))
     }
 
     /// The turn that gave an answer.
     pub async fn past_answer(&self, caller: &Caller, id: &str) -> Result<Option<PastTurn>, Error> {
         let Some(store) = self.sources().existing_store().await? else { return Ok(None) };
-        Ok(store.turn_by_answer(&caller.name, id).await?.map(past))
+        let Some(turn) = store.turn_by_answer(&caller.name, id).await? else { return Ok(None) };
+        Ok(Some(past(turn, caller, &self.sources().accesses(caller).await?)))
+    }
+
+    /// The id of the source that gave an answer, which `Sources::served` takes in place of a name.
+    pub async fn source_of_answer(&self, caller: &Caller, id: &str) -> Result<String, Error> {
+        let unknown = || Error::UnknownAnswer(id.to_owned());
+        let store = self.sources().existing_store().await?.ok_or_else(unknown)?;
+        Ok(store.turn_by_answer(&caller.name, id).await?.ok_or_else(unknown)?.source_id)
     }
 
     pub async fn remove_conversation(&self, caller: &Caller, id: &str) -> Result<(), Error> {
@@ -94,11 +112,6 @@ impl Querent {
             _ => Err(Error::UnknownConversation(id.to_owned())),
         }
     }
-}
-
-fn past(turn: TurnRecord) -> PastTurn {
-    let TurnRecord { question, answer, verdict, created_at, .. } = turn;
-    PastTurn { question, answer, feedback: verdict, asked_at: created_at }
 }
 
 fn summary(record: ConversationRecord, source: String) -> ConversationSummary {

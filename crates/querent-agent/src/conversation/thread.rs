@@ -25,6 +25,9 @@ pub struct Exchange {
     pub(crate) awaited: Awaited,
     pub(crate) choices: Vec<String>,
     pub(crate) lessons: Vec<Followed>,
+    /// The fingerprint of the policies under which it was answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) policy: Option<String>,
 }
 
 /// What the next message is expected to be. Choices are whole questions, but for `Reply`.

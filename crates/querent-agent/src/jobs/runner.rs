@@ -109,6 +109,7 @@ impl Runner<'_> {
             }
             let Some(record) = self.store.source_by_id(&job.source_id).await? else { continue };
             let (source, stop) = (record.name.clone(), self.cancel.child_token());
+            let record = record.used_by(&job.owner);
             let registration = Registration { store: self.store.clone(), record };
             let outcome = tokio::select! {
                 outcome = caught(handler(registration, job.clone(), stop.clone())) => outcome,

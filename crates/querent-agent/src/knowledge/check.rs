@@ -40,6 +40,7 @@ impl Querent {
         cancel: &CancellationToken,
     ) -> Result<KnowledgeReport, Error> {
         let view = database.view(caller, self.settings(), events, cancel);
+        view.require_manager()?;
         let (holdings, catalog) = (Holdings::read(&view).await?, Arc::new(view.schema().await?));
         let (names, mut entries) = (Names::of(&catalog), holdings.entries());
         keep_visible(&mut entries, &catalog);

@@ -114,6 +114,7 @@ impl Querent {
     ) -> Result<Change, Error> {
         let entry = entry.tidied().map_err(KnowledgeError::Invalid)?;
         let view = database.view(caller, self.settings(), events, cancel);
+        view.require_manager()?;
         let catalog = Arc::new(view.schema().await?);
         match misfit(&view, &catalog, &Names::of(&catalog), &entry).await? {
             Some(Misfit::Refused(finding)) => {
@@ -133,6 +134,7 @@ impl Querent {
         cancel: &CancellationToken,
     ) -> Result<Change, Error> {
         let view = database.view(caller, self.settings(), events, cancel);
+        view.require_manager()?;
         let holdings = Holdings::read(&view).await?;
         let mut entries = named(&holdings.visible(&view).await?, name)?;
         if entries.iter().any(|it| it.place == holdings.place()) {
@@ -159,6 +161,7 @@ impl Querent {
         cancel: &CancellationToken,
     ) -> Result<Change, Error> {
         let view = database.view(caller, self.settings(), events, cancel);
+        view.require_manager()?;
         let holdings = Holdings::read(&view).await?;
         let mut drafts = holdings.visible(&view).await?;
         if let Some(names) = names {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use querent_sql::catalog::Catalog;
 use querent_sql::words;
 
+use super::discretion::Discretion;
 use super::entry::{Content, Entry, Held, Place};
 use super::error::{Fault, KnowledgeError};
 use super::files::Folder;
@@ -33,6 +34,7 @@ impl Holdings {
 
     /// The folder need not exist yet.
     pub async fn for_adding(view: &View<'_>) -> Result<Self, Error> {
+        view.require_manager()?;
         match view.knowledge_folder() {
             Some(path) => Self::with(view, Some(Folder::read_if_present(path).await?)).await,
             None => Self::with(view, None).await,
@@ -42,6 +44,8 @@ impl Holdings {
     async fn with(view: &View<'_>, folder: Option<Folder>) -> Result<Self, Error> {
         let (stored, mut faults) = stored::read(view).await?;
         faults.extend(folder.iter().flat_map(|it| it.faults.clone()));
+        // They quote the entries, and name the server's files.
+        faults.retain(|_| view.manages());
         Ok(Self { folder, stored, faults })
     }
 
@@ -56,13 +60,16 @@ impl Holdings {
         stored.map(|it| it.1.held()).chain(self.in_files().iter().cloned()).collect()
     }
 
-    /// Without those about tables that the caller's patterns leave out.
+    /// Without those about tables that the caller's patterns leave out, or their policies hide.
     pub async fn visible(&self, view: &View<'_>) -> Result<Vec<Held>, Error> {
         let mut entries = self.entries();
         if !entries.is_empty() && view.caller.tables != TablePatterns::default() {
             keep_visible(&mut entries, &view.schema().await?);
         }
-        Ok(entries)
+        match Discretion::of(view).await? {
+            Some(mut discretion) => discretion.entries(entries).await,
+            None => Ok(entries),
+        }
     }
 
     /// Tells of the faults, and of where a file overrules the store.

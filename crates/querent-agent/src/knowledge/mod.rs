@@ -5,6 +5,7 @@
 
 mod apply;
 mod check;
+mod discretion;
 mod drafting;
 mod editing;
 mod entry;
@@ -23,6 +24,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use querent_sql::catalog::{Catalog, Table};
+use querent_sql::policy::Secrets;
 use querent_sql::words;
 use tokio_util::sync::CancellationToken;
 
@@ -35,8 +37,10 @@ pub use exchange::Exchange;
 pub(crate) use stored::{unverify, verify};
 pub use transfer::KnowledgeFile;
 
+use crate::publishing::{self, Published};
 use crate::view::View;
-use crate::{Caller, Database, Error, Event, Events, Note, NoteKind, Querent};
+use crate::{Caller, Database, Error, Event, Events, Note, NoteKind, Querent, TablePatterns};
+use discretion::Discretion;
 use files::Stamp;
 use holdings::Holdings;
 
@@ -50,12 +54,15 @@ pub struct Knowledge {
     of_schema: Vec<Held>,
     /// Places in `of_schema`, by the table's own name in lower case.
     by_table: HashMap<String, Vec<usize>>,
+    pub(crate) published: Vec<Published>,
+    /// Of a caller under a policy.
+    secrets: Option<Secrets>,
     /// The last catalog that it was applied to, and the outcome.
     applied: Mutex<Option<(Arc<Catalog>, Arc<Catalog>)>>,
 }
 
-/// Each caller's knowledge, with the version that it was read from.
-pub(crate) type Cache = tokio::sync::Mutex<HashMap<Caller, (Version, Arc<Knowledge>)>>;
+/// The knowledge of each set of tables, with the version that it was read from.
+pub(crate) type Cache = tokio::sync::Mutex<HashMap<TablePatterns, (Version, Arc<Knowledge>)>>;
 
 #[derive(PartialEq)]
 pub(crate) struct Version {
@@ -85,20 +92,29 @@ impl Knowledge {
             // A draft may quote stored values.
             has_drafts: view.settings.shares_values,
         };
-        if let Some((_, knowledge)) = cache.get(view.caller).filter(|it| it.0 == version) {
+        if let Some((_, knowledge)) = cache.get(&view.caller.tables).filter(|it| it.0 == version) {
             return Ok(Arc::clone(knowledge));
         }
         let holdings = Holdings::read(view).await?;
         // A source that has just got its place in the store knows nothing new.
         let changes = |it: &Version| it.store.as_ref().map_or(0, |it| it.1);
         let is_same = |it: &Version| it.files == version.files && changes(it) == changes(&version);
-        if !cache.get(view.caller).is_some_and(|it| is_same(&it.0)) {
+        if !cache.get(&view.caller.tables).is_some_and(|it| is_same(&it.0)) {
             holdings.announce(view.events);
         }
         let mut entries = holdings.visible(view).await?;
         entries.retain(|it| version.has_drafts || !it.entry.draft);
-        let knowledge = Arc::new(Self::new(entries));
-        cache.insert(view.caller.clone(), (version, Arc::clone(&knowledge)));
+        let (mut discretion, mut published) = (Discretion::of(view).await?, Vec::new());
+        for candidate in publishing::published(view).await? {
+            let is_permitted = match &mut discretion {
+                Some(discretion) => discretion.permits(&candidate.note).await?,
+                None => true,
+            };
+            published.extend(is_permitted.then_some(candidate));
+        }
+        let secrets = discretion.map(|it| it.secrets);
+        let knowledge = Arc::new(Self { published, secrets, ..Self::new(entries) });
+        cache.insert(view.caller.tables.clone(), (version, Arc::clone(&knowledge)));
         Ok(knowledge)
     }
 
@@ -126,6 +142,11 @@ impl Knowledge {
             }
         }
         knowledge
+    }
+
+    /// Whether it names nothing that the caller's policies hide.
+    pub(crate) fn may_tell(&self, text: &str) -> bool {
+        self.secrets.as_ref().is_none_or(|it| !it.are_told_by(text))
     }
 
     /// Terms, rules, examples and passages. An id lasts from run to run.

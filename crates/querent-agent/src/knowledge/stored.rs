@@ -119,6 +119,7 @@ pub(super) async fn change(
     put: &[Stored],
     remove: &[String],
 ) -> Result<(), Error> {
+    view.require_manager()?;
     if put.is_empty() && remove.is_empty() {
         return Ok(());
     }

@@ -58,6 +58,8 @@ impl Querent {
         events: &Events,
         cancel: &CancellationToken,
     ) -> Result<Exchange, Error> {
+        let view = database.view(caller, self.settings(), events, cancel);
+        view.require_manager()?;
         let scratch = saved(files)?;
         let mut folder = Folder::read(scratch.path()).await?;
         for file in folder.faults.iter_mut().filter_map(|it| it.file.as_mut()) {
@@ -65,8 +67,7 @@ impl Querent {
             *file = within.map(|it| it.display().to_string()).unwrap_or_default();
         }
         folder.base.clear();
-        let (view, origin) =
-            (database.view(caller, self.settings(), events, cancel), Path::new(ORIGIN));
+        let origin = Path::new(ORIGIN);
         let is_given = |file: &Path| files.iter().any(|it| origin.join(&it.path) == file);
         let mut outcome =
             exchange::import(&view, &folder, (origin, origin), is_given, force).await?;

@@ -9,6 +9,7 @@ use querent_store::{MemoryRecord, Store};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::knowledge::Knowledge;
 use crate::view::View;
 use crate::{Caller, Database, Error, Note, NoteKind, Querent, Registration};
 
@@ -110,15 +111,27 @@ impl Querent {
     }
 
     /// What a prompt may hold.
-    pub(crate) async fn remembered(&self, view: &View<'_>) -> Result<Vec<Note>, Error> {
+    pub(crate) async fn remembered(
+        &self,
+        view: &View<'_>,
+        knowledge: &Knowledge,
+    ) -> Result<Vec<Note>, Error> {
         let memories = self.memories(view.caller, Some(view.database)).await?;
-        Ok(memories.iter().filter(|it| it.approved).map(Memory::note).collect())
+        let own = memories.iter().filter(|it| it.approved).map(Memory::note);
+        let published = knowledge.published.iter().map(|it| &it.note);
+        let facts = published.filter(|note| {
+            note.kind == NoteKind::Fact && memories.iter().all(|it| it.id != note.id)
+        });
+        Ok(facts.cloned().chain(own).collect())
     }
 
+    /// For a note that is forgotten: drops its copies, but for one that a manager has published.
     /// A note's text waits in a source's index until it has a vector, and a preference in any source's.
     pub(crate) async fn unindex(&self, caller: &Caller, note: Note) -> Result<(), Error> {
         let (store, notes) = (self.sources().store().await?, [note]);
-        let mut records = store.sources(&caller.name).await?;
+        store.withdraw_offer(&caller.name, &notes[0].id).await?;
+        let accesses = self.sources().accesses(caller).await?;
+        let mut records = Vec::from_iter(accesses.into_iter().map(|it| it.record));
         records.extend(store.unnamed_sources(&caller.name).await?);
         for record in records {
             Registration { store: store.clone(), record }.unindex(&notes).await?;

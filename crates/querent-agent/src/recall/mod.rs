@@ -69,10 +69,10 @@ pub(crate) async fn recall(
     let is_hosted = view.settings.model.choice.is_hosted();
     let knowledge = view.knowledge().await?;
     // A lesson's SQL may hold a value that a mend took from the data.
-    let mut lessons = playbook::live(view).await?;
+    let mut lessons = playbook::live(view, &knowledge).await?;
     lessons.retain(|_| view.settings.shares_values || !is_hosted);
     let mut library = knowledge.notes().to_vec();
-    library.extend(querent.remembered(view).await?);
+    library.extend(querent.remembered(view, &knowledge).await?);
     library.extend(lessons.iter().map(|it| it.0.clone()));
 
     let whole = budget.whole(catalog);
@@ -128,8 +128,9 @@ pub(crate) async fn subject_of(
     catalog: &Arc<Catalog>,
     question: &str,
 ) -> Result<Subject, Error> {
-    let mut notes = view.knowledge().await?.notes().to_vec();
-    notes.extend(querent.remembered(view).await?);
+    let knowledge = view.knowledge().await?;
+    let mut notes = knowledge.notes().to_vec();
+    notes.extend(querent.remembered(view, &knowledge).await?);
     let question = Question::read(question.trim(), view.now(), catalog);
     let is_named =
         |note: &&Note| note.synonyms.iter().chain([&note.name]).any(|it| question.names(it));

@@ -199,7 +199,8 @@ impl<'a> Supply<'a> {
             held.has_job = false;
 
             // A run that sees only some of the tables cannot tell which others are gone.
-            let sees_all = self.view.caller.tables == TablePatterns::default();
+            let sees_all = self.view.caller.tables == TablePatterns::default()
+                && self.view.database.restricted.is_none();
             let mut stale = Vec::new();
             for topic in Topic::ALL.into_iter().filter(|it| sees_all || *it == Topic::Note) {
                 stale.extend(

@@ -31,12 +31,14 @@ pub use search::{FoundNote, FoundTable, FoundValue, Search, SearchReport, Search
 
 use crate::sources::Registration;
 use crate::view::View;
-use crate::{Caller, Embeddings, Error, Event, Note, NoteKind};
+use crate::{Embeddings, Error, Event, Note, NoteKind, TablePatterns};
 use held::Held;
 use meaning::Supply;
 use notes::NoteIndex;
 use ranking::Ranking;
 use tables::TableIndex;
+
+const MOST_NOTE_INDEXES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'a> {
@@ -102,14 +104,15 @@ pub enum Mode {
     Words,
 }
 
-/// What an open database keeps between searches. Callers share none of it.
+/// What an open database keeps between searches, for each set of tables.
 #[derive(Default)]
-pub(crate) struct Indexes(Mutex<HashMap<Caller, Arc<Kept>>>);
+pub(crate) struct Indexes(Mutex<HashMap<TablePatterns, Arc<Kept>>>);
 
 #[derive(Default)]
 struct Kept {
     tables: Mutex<Option<Arc<TableIndex>>>,
-    notes: Mutex<Option<Arc<NoteIndex>>>,
+    /// The latest first. People differ in their memories and lessons.
+    notes: Mutex<Vec<Arc<NoteIndex>>>,
     vectors: Mutex<Held>,
 }
 
@@ -122,8 +125,8 @@ pub(crate) async fn find(
         return Ok(Found::default());
     }
     let (started, model) = (Instant::now(), embeddings.identity());
-    let kept =
-        Arc::clone(view.database.indexes.0.lock().await.entry(view.caller.clone()).or_default());
+    let patterns = view.caller.tables.clone();
+    let kept = Arc::clone(view.database.indexes.0.lock().await.entry(patterns).or_default());
     let tables = match query.tables {
         0 => None,
         _ => Some(kept.tables(view, query.catalog, model.is_some()).await?),
@@ -206,7 +209,12 @@ impl Kept {
 
     async fn notes(&self, notes: &[Note]) -> Arc<NoteIndex> {
         let mut kept = self.notes.lock().await;
-        kept.take_if(|it| it.notes != notes);
-        Arc::clone(kept.get_or_insert_with(|| Arc::new(NoteIndex::of(notes))))
+        let index = match kept.iter().position(|it| it.notes == notes) {
+            Some(place) => kept.remove(place),
+            None => Arc::new(NoteIndex::of(notes)),
+        };
+        kept.insert(0, Arc::clone(&index));
+        kept.truncate(MOST_NOTE_INDEXES);
+        index
     }
 }

@@ -1,11 +1,17 @@
 //! Registered sources: databases that a caller has given a name, with their logins kept encrypted.
 
+mod access;
+mod file_stamps;
 mod lazy_store;
 mod location;
 pub(crate) mod outline;
+pub(crate) mod policies;
+mod pool;
 mod registration;
+mod restriction;
 mod scope;
 mod served;
+pub(crate) mod shares;
 
 use std::path::Path;
 
@@ -20,11 +26,13 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
+pub(crate) use access::{Access, name_of};
 use lazy_store::LazyStore;
 use location::{settled, shown};
 pub use outline::{ColumnOutline, TableOutline};
 pub use registration::Registration;
 use registration::StoredOptions;
+pub(crate) use restriction::Restriction;
 pub(crate) use scope::Scopes;
 pub use served::Available;
 

@@ -6,7 +6,7 @@ use querent_store::{SourceRecord, Store};
 use serde::{Deserialize, Serialize};
 
 use super::outline::{self, TableOutline};
-use crate::Error;
+use crate::{Caller, Error};
 
 /// The handle to all that is kept for one source.
 #[derive(Clone)]
@@ -16,7 +16,7 @@ pub struct Registration {
 }
 
 /// The `options` of a source's record.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct StoredOptions {
     pub import: ImportOptions,
@@ -31,6 +31,19 @@ impl StoredOptions {
 }
 
 impl Registration {
+    pub(crate) fn require_manager(&self, caller: &Caller) -> Result<(), Error> {
+        let (name, is_operators) = (&self.record.name, self.record.owner == Caller::OPERATOR);
+        match caller.manages(&self.record) {
+            true => Ok(()),
+            false if is_operators => {
+                Err(Error::Forbidden(format!("only an admin may do this to {name}. Ask one")))
+            }
+            false => {
+                Err(Error::Forbidden(format!("only the owner of {name} may do this. Ask them")))
+            }
+        }
+    }
+
     /// The tables as they were last seen.
     pub async fn outline(&self) -> Result<Option<Vec<TableOutline>>, Error> {
         let recorded = self.store.schema(&self.record).await?;

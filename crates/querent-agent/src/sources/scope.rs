@@ -1,7 +1,8 @@
 //! Which entry in the store an open database's state hangs on.
 //!
 //! A path or a URL that was never registered gets an unnamed entry when there is first something to
-//! keep. A caller who has registered that location gets the registered source's state.
+//! keep. A caller who has registered that location gets the registered source's state. A
+//! served database has one entry for all its callers.
 
 use std::collections::HashMap;
 
@@ -25,20 +26,44 @@ pub(crate) struct Scopes {
     options: StoredOptions,
     /// By owner.
     found: Mutex<HashMap<String, Registration>>,
+    served: Option<Registration>,
 }
 
 impl Scopes {
     pub(super) fn new(store: LazyStore, location: &str, import: ImportOptions) -> Self {
         let had_parameters = is_url(location) && location.contains('?');
         let options = StoredOptions { import, had_parameters };
-        Self { store, location: shown(&settled(location)), options, found: Mutex::default() }
+        let location = shown(&settled(location));
+        Self { store, location, options, found: Mutex::default(), served: None }
     }
 
     pub(super) fn set(&mut self, registration: Registration) {
         self.found.get_mut().insert(registration.record.owner.clone(), registration);
     }
 
+    pub(super) fn serve(&mut self, registration: Registration) {
+        self.served = Some(registration);
+    }
+
+    pub(crate) fn for_another_view(&self) -> Self {
+        Self {
+            store: self.store.clone(),
+            location: self.location.clone(),
+            options: self.options.clone(),
+            found: Mutex::default(),
+            served: self.served.clone(),
+        }
+    }
+
+    fn served_to(&self, user: &str) -> Option<Registration> {
+        let Registration { store, record } = self.served.clone()?;
+        Some(Registration { store, record: record.used_by(user) })
+    }
+
     async fn existing(&self, owner: &str) -> Result<Option<Registration>, Error> {
+        if let Some(served) = self.served_to(owner) {
+            return Ok(Some(served));
+        }
         let mut found = self.found.lock().await;
         if !found.contains_key(owner)
             && let Some(store) = self.store.existing().await?
@@ -50,6 +75,9 @@ impl Scopes {
     }
 
     async fn created(&self, owner: &str, engine: &str) -> Result<Registration, Error> {
+        if let Some(served) = self.served_to(owner) {
+            return Ok(served);
+        }
         let mut found = self.found.lock().await;
         let store = self.store.created().await?.clone();
         let mut record = match found.get(owner) {
@@ -132,6 +160,15 @@ impl Sources {
 }
 
 impl View<'_> {
+    /// A database that is not served is its caller's own.
+    pub fn require_manager(&self) -> Result<(), Error> {
+        self.database.scopes.served.iter().try_for_each(|it| it.require_manager(self.caller))
+    }
+
+    pub fn manages(&self) -> bool {
+        self.require_manager().is_ok()
+    }
+
     /// Where the caller's state for this database is, if there is any. Creates nothing.
     pub async fn scope(&self) -> Result<Option<Registration>, Error> {
         let scope = self.database.scopes.existing(&self.caller.name);

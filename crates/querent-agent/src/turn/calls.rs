@@ -25,6 +25,9 @@ pub(super) enum Purpose {
 struct Checkpoint {
     purpose: Purpose,
     model: String,
+    /// A reply may quote rows, so it is not used under other policies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    policy: Option<String>,
     reply: Reply,
 }
 
@@ -64,9 +67,11 @@ impl<'a> Calls<'a> {
     ) -> Result<Reply, Error> {
         let model = self.model("").await?;
         let (sequence, name) = (self.usage.model_calls as usize, &model.info().name);
+        let policy = self.view.database.fingerprint();
         let saved = (self.journal.replies.get(sequence))
             .and_then(|it| Checkpoint::deserialize(it).ok())
-            .filter(|it| self.is_replaying && it.purpose == purpose && it.model == *name);
+            .filter(|it| self.is_replaying && it.purpose == purpose && it.model == *name)
+            .filter(|it| it.policy == policy);
         self.is_replaying = saved.is_some();
         let reply = match saved {
             Some(checkpoint) => checkpoint.reply,
@@ -75,7 +80,7 @@ impl<'a> Calls<'a> {
                 let call = model.complete(request, reporter, self.view.cancel);
                 let reply = timed(&mut self.time, call).await?;
                 let tokens = reply.usage.input_tokens + reply.usage.output_tokens;
-                let checkpoint = Checkpoint { purpose, model: name.clone(), reply };
+                let checkpoint = Checkpoint { purpose, model: name.clone(), policy, reply };
                 self.journal.checkpoint(sequence, &json!(checkpoint), tokens).await?;
                 checkpoint.reply
             }

@@ -140,6 +140,7 @@ impl Turn<'_> {
             is_follow_up: answer.follow_up,
             choices: answer.choices.clone(),
             question: thread.question,
+            policy: self.view.database.fingerprint(),
             ..std::mem::take(&mut answer.exchange)
         };
         let question = answer.exchange.standalone.clone();

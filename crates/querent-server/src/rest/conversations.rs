@@ -26,13 +26,13 @@ pub fn routes() -> OpenApiRouter<App> {
 }
 
 #[derive(Deserialize, IntoParams)]
-struct Latest {
+pub(super) struct Latest {
     /// How many of the latest: 50 unless given, and at most 500.
     limit: Option<usize>,
 }
 
 impl Latest {
-    fn count(&self) -> Result<usize, ApiError> {
+    pub(super) fn count(&self) -> Result<usize, ApiError> {
         Some(self.limit.unwrap_or(LISTED))
             .filter(|it| (1..=MOST_LISTED).contains(it))
             .ok_or_else(|| ApiError::invalid(format!("give 1 to {MOST_LISTED}")).about("limit"))

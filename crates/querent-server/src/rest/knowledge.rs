@@ -1,4 +1,4 @@
-//! What people have written about a source. Anyone who may ask it reads that; its owner changes it.
+//! What people have written about a source. Anyone who may ask it reads that; its managers change it.
 
 use axum::extract::State;
 use querent_agent::Error;
@@ -67,10 +67,7 @@ async fn list_knowledge(
     let work = Work::new(&app, &who, "list_knowledge");
     let (Work { events, cancel, .. }, database) = (&work, work.open(Some(&source)).await?);
     let listing = app.querent.list_knowledge(&who.caller, &database, None, events, cancel);
-    let mut listing = work.run(listing).await?;
-    // They name the server's files.
-    listing.faults.retain(|_| who.caller.is_admin());
-    Ok(Json(listing))
+    work.run(listing).await.map(Json)
 }
 
 /// Add an entry, or replace the one that defines the same thing

@@ -5,8 +5,10 @@ mod conversations;
 mod jobs;
 mod knowledge;
 mod memory;
-
+mod publications;
 mod queries;
+mod reviews;
+mod sharing;
 
 use utoipa_axum::router::OpenApiRouter;
 
@@ -19,7 +21,10 @@ pub fn routes() -> OpenApiRouter<App> {
         jobs::routes(),
         knowledge::routes(),
         memory::routes(),
+        publications::routes(),
         queries::routes(),
+        reviews::routes(),
+        sharing::routes(),
     ];
     resources.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge)
 }

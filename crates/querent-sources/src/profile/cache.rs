@@ -12,7 +12,7 @@ use querent_sql::profile::TableProfile;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::SourceError;
+use crate::{SourceError, restricted};
 
 /// Raise this when a profile's fields or their meanings change.
 const FORMAT: u32 = 3;
@@ -112,9 +112,27 @@ impl ProfileCache {
     }
 }
 
-pub(super) fn path_of(folder: &Path, identity: &str) -> PathBuf {
-    let digest = Sha256::digest(format!("{FORMAT} {identity}"));
-    folder.join(hex::encode(&digest[..16])).with_extension("json")
+/// The name of a profile that was made under policies starts with that of the whole database's.
+fn path_of(folder: &Path, identity: &str) -> PathBuf {
+    let name = match restricted::whole_identity(identity) {
+        Some(whole) => format!("{}-{}", stem_of(whole), stem_of(identity)),
+        None => stem_of(identity),
+    };
+    folder.join(name).with_extension("json")
+}
+
+fn stem_of(identity: &str) -> String {
+    hex::encode(&Sha256::digest(format!("{FORMAT} {identity}"))[..16])
+}
+
+pub(super) fn remove(folder: &Path, identity: &str) {
+    let _ = fs::remove_file(path_of(folder, identity));
+    let start = format!("{}-", stem_of(identity));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&start) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 fn columns_of(table: &Table) -> Vec<String> {

@@ -107,9 +107,9 @@ pub async fn enrich(
     Ok(outcome)
 }
 
-/// Drops what was learned of a database, stored values included.
+/// Drops what was learned of a database, under any policy or none, stored values included.
 pub fn forget(folder: &Path, identity: &str) {
-    let _ = std::fs::remove_file(cache::path_of(folder, identity));
+    cache::remove(folder, identity);
 }
 
 /// Returns whether there was time to try every guess.

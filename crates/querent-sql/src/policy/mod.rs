@@ -11,6 +11,7 @@ mod filter;
 mod functions;
 mod permitted;
 mod rules;
+mod secrets;
 mod stand_in;
 mod values;
 mod vetting;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::enforcer::{Enforcer, Rewritten};
+pub use self::secrets::Secrets;
 use crate::catalog::Catalog;
 use crate::guard::Guard;
 use crate::words;
@@ -153,6 +155,11 @@ impl Restrictions {
             Ok(rules) => permitted::catalog(catalog, &rules),
             Err(_) => Catalog { left_out: Vec::new(), ..catalog.keeping(|_, _| false) },
         }
+    }
+
+    /// Absent when a policy names what the whole catalog lacks.
+    pub fn secrets(&self, catalog: &Catalog) -> Option<Secrets> {
+        Some(Secrets::of(catalog, &rules::of(&self.policies, catalog).ok()?))
     }
 
     /// `catalog` is the whole one, and `guard` has the functions that the filters may call.

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod access;
 mod ask;
 pub mod chat;
 mod check;
@@ -66,6 +67,8 @@ pub async fn run(
         Command::Knowledge(command) => {
             promptly(knowledge::run(command, config, cancel), cancel).await
         }
+        Command::Share(command) => promptly(access::share(command, config, cancel), cancel).await,
+        Command::Policy(command) => promptly(access::policy(command, config, cancel), cancel).await,
         Command::Store(command) => promptly(store::run(command, config), cancel).await,
         Command::Worker { once } => promptly(job::work(once, config, cancel), cancel).await,
         Command::Job(command) => promptly(job::run(command, config), cancel).await,
