@@ -6,6 +6,7 @@ mod files;
 mod mssql;
 mod mysql;
 mod oracle;
+mod policy;
 mod postgres;
 mod profile;
 mod servers;

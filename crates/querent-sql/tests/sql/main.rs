@@ -1,4 +1,5 @@
 mod dialects;
 mod guard;
+mod policy;
 mod question;
 mod text;
