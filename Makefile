@@ -6,6 +6,7 @@ QUERENT := target/release/querent
 PYTHON_TOOLS := target/python/bin
 DUCKDB_VERSION := 1.5.6-r.1
 DUCKDB := target/duckdb/$(DUCKDB_VERSION)
+OIDC_PROVIDER := crates/querent/tests/clients/oidc
 
 # These engines cannot be installed here, so their suite runs only on a server that is named.
 conformance = $(if $(value $(2)),cargo test --workspace --locked --test sources conformance::$(1) -- --ignored,\
@@ -20,7 +21,7 @@ build:
 	scripts/install-tools
 	cargo build --release --locked
 
-test: lint $(DUCKDB) target/clients
+test: lint $(DUCKDB) target/clients $(OIDC_PROVIDER)/node_modules
 	cargo test --workspace --locked --no-fail-fast
 	$(call conformance,mssql,QUERENT_TEST_MSSQL_URL)
 	$(call conformance,oracle,QUERENT_TEST_ORACLE_URL)
@@ -44,6 +45,12 @@ target/clients: crates/querent/tests/clients/requirements.txt
 	scripts/install-tools --test
 	python3 -m venv $@
 	$@/bin/pip install --quiet --no-compile --requirement $<
+	touch $@
+
+# The real identity provider that they use.
+$(OIDC_PROVIDER)/node_modules: $(OIDC_PROVIDER)/package-lock.json
+	scripts/install-tools --test
+	cd $(@D) && npm ci --silent
 	touch $@
 
 # DuckDB's library for the tests, from its makers' npm package.

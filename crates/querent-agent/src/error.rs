@@ -129,6 +129,7 @@ impl Error {
             self,
             Self::EmptyQuestion
                 | Self::LongQuestion { .. }
+                | Self::Store(StoreError::UserNameTaken(_) | StoreError::LastAdmin(_))
                 | Self::NoTables
                 | Self::Knowledge(KnowledgeError::Invalid(_))
                 | Self::BadConversationId { .. }

@@ -81,6 +81,7 @@ impl App {
     pub(crate) fn start_chores(&self) {
         self.chores.spawn(turns::announce(self.clone()));
         self.chores.spawn(crate::observe::run(self.clone()));
+        self.chores.spawn(crate::auth::purge_removed_users(self.clone()));
         if self.settings.runs_jobs {
             self.chores.spawn(self.clone().run_jobs());
         }

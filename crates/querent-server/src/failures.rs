@@ -123,6 +123,9 @@ impl From<StoreError> for ApiError {
             }
             Removed(_) => Self::not_found("unknown_source", "that source has been removed"),
             NulInText => Self::invalid(error),
+            UserNameTaken(_) | TooManyKeys(_) => conflict(error),
+            LastAdmin(_) => Self::new(StatusCode::CONFLICT, "last_admin", error),
+            UserRemoved => Self::not_found("unknown_user", error),
             Busy(_) | Server(_) | Failed { .. } | DiskFull(_) | Newer { .. } => {
                 let message = "the server cannot use its store just now";
                 Self::logged(StatusCode::SERVICE_UNAVAILABLE, "store_failed", message, error)

@@ -1,4 +1,52 @@
 -- Accounts.
+-- `issuer` and `subject` are set for a person who was made on first sight.
+CREATE TABLE users (
+    id TEXT NOT NULL PRIMARY KEY,
+    name TEXT NOT NULL,
+    folded_name TEXT NOT NULL UNIQUE,
+    is_admin BIGINT NOT NULL,
+    group_names TEXT NOT NULL,
+    attributes TEXT NOT NULL,
+    daily_tokens BIGINT,
+    daily_cost TEXT NOT NULL,
+    password_hash TEXT,
+    issuer TEXT,
+    subject TEXT,
+    created_at BIGINT NOT NULL,
+    UNIQUE (issuer, subject)
+);
+
+CREATE TABLE api_keys (
+    id TEXT NOT NULL PRIMARY KEY,
+    owner TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    hash TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    prefix TEXT NOT NULL,
+    is_open_webui BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT,
+    used_at BIGINT
+);
+CREATE INDEX api_keys_by_owner ON api_keys (owner);
+
+CREATE TABLE sessions (
+    hash TEXT NOT NULL PRIMARY KEY,
+    owner TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX sessions_by_owner ON sessions (owner);
+
+-- By the digest of the name that was tried.
+CREATE TABLE sign_in_attempts (
+    digest TEXT NOT NULL PRIMARY KEY,
+    attempts BIGINT NOT NULL,
+    ends_at BIGINT NOT NULL
+);
+
+CREATE TABLE removed_users (
+    id TEXT NOT NULL PRIMARY KEY,
+    removed_at BIGINT NOT NULL
+);
 
 -- Sharing. A grantee is `everyone`, `group:NAME` or `user:ID`. A share with a user has that user as
 -- its `owner`, so that it goes when they do.

@@ -22,6 +22,15 @@ pub enum StoreError {
     #[error("the store cannot hold text with a NUL character in it. Take that out")]
     NulInText,
 
+    #[error("a user named `{0}` exists already. Choose another name, or edit that user")]
+    UserNameTaken(String),
+    #[error("that user was removed meanwhile")]
+    UserRemoved,
+    #[error("{0} is the only admin. Make another user an admin first")]
+    LastAdmin(String),
+    #[error("a user may have {0} keys. Revoke one first")]
+    TooManyKeys(u64),
+
     #[error(
         "the store {store} has format {version}, and this Querent knows up to {FORMAT_VERSION}. \
          It was left untouched. Upgrade Querent, or choose another --home or --store"

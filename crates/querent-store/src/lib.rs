@@ -5,6 +5,7 @@
 //!
 //! This crate is internal to Querent, and its API may change in any release.
 
+mod api_keys;
 mod backend;
 mod checkpoints;
 mod conversations;
@@ -21,16 +22,20 @@ mod live_turns;
 mod memories;
 mod migrations;
 mod publications;
+mod removed_users;
 mod schemas;
 mod secrets;
 mod sharing;
+mod sign_ins;
 mod sources;
 mod store;
 mod text;
 mod turns;
 mod unnamed;
+mod users;
 mod vectors;
 
+pub use api_keys::ApiKeyRecord;
 pub use checkpoints::BegunTurn;
 pub use conversations::ConversationRecord;
 pub use disputes::DisputeRecord;
@@ -49,3 +54,4 @@ pub use sharing::{Grantee, PolicyRecord, Reach, Reached, ShareRecord};
 pub use sources::{SourceChange, SourceDetails, SourceRecord};
 pub use store::{Store, StoreSettings};
 pub use turns::TurnRecord;
+pub use users::{UserOrigin, UserRecord};

@@ -101,6 +101,12 @@ pub enum Command {
     /// Show or remove stored conversations
     #[command(subcommand)]
     Conversation(Conversation),
+    /// Manage the people who may use the server
+    #[command(subcommand)]
+    User(crate::account_arguments::User),
+    /// Make, show and revoke the server's API keys
+    #[command(subcommand)]
+    Key(crate::account_arguments::Key),
     /// Look after the state in --home or --store
     #[command(subcommand)]
     Store(Store),

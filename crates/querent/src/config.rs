@@ -107,9 +107,12 @@ impl Config {
             exclude: patterns(options.exclude_tables),
         };
         let caller = Caller::operator(tables);
+        let mut server = serving.or(stored_serving).settings()?;
+        let secret = variable("QUERENT_OIDC_CLIENT_SECRET").or(keys.oidc_client);
+        server.auth.oidc.client_secret = secret.map(Into::into);
         Ok(Self {
             settings,
-            server: serving.or(stored_serving).settings()?,
+            server,
             caller,
             format: options.format.unwrap_or_default(),
             db: options.db.filter(|it| !it.is_empty()),
@@ -138,6 +141,7 @@ pub fn set<T>(setting: &mut T, given: Option<T>) {
 struct Keys {
     chat: Option<String>,
     embedding: Option<String>,
+    oidc_client: Option<String>,
 }
 
 /// The file's options and its API keys. Each value goes through its flag's own parser.
@@ -166,6 +170,10 @@ fn read_file(path: &Path) -> Result<(Options, ServeOptions, Keys), Failure> {
         }
         if name == "embedding-api-key" {
             keys.embedding = Some(value);
+            continue;
+        }
+        if name == "oidc-client-secret" {
+            keys.oidc_client = Some(value);
             continue;
         }
         if name == "config" || parser.get_arguments().all(|it| it.get_long() != Some(&name)) {

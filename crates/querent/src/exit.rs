@@ -6,6 +6,7 @@ use querent_agent::knowledge::KnowledgeError;
 use querent_agent::{Answer, Error, Status};
 use querent_eval::EvalError;
 use querent_server::StartError;
+use querent_server::auth::AccountError;
 
 use crate::output::{self, Format};
 
@@ -77,6 +78,16 @@ impl From<EvalError> for Failure {
         match error {
             EvalError::Agent(error) => error.into(),
             other => Self::new(other.to_string()),
+        }
+    }
+}
+
+impl From<AccountError> for Failure {
+    fn from(error: AccountError) -> Self {
+        match error {
+            AccountError::Agent(error) => error.into(),
+            AccountError::Failed(_) => Self::new(error.to_string()),
+            other => Self::usage(other.to_string()),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The `querent` command line.
 
 mod access_arguments;
+mod account_arguments;
 mod arguments;
 mod commands;
 mod config;

@@ -3,12 +3,15 @@
 mod ask;
 mod conversations;
 mod jobs;
+mod keys;
 mod knowledge;
 mod memory;
 mod publications;
 mod queries;
 mod reviews;
 mod sharing;
+mod sign_in;
+mod users;
 
 use utoipa_axum::router::OpenApiRouter;
 
@@ -19,12 +22,15 @@ pub fn routes() -> OpenApiRouter<App> {
         ask::routes(),
         conversations::routes(),
         jobs::routes(),
+        keys::routes(),
         knowledge::routes(),
         memory::routes(),
         publications::routes(),
         queries::routes(),
         reviews::routes(),
         sharing::routes(),
+        sign_in::routes(),
+        users::routes(),
     ];
     resources.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge)
 }

@@ -34,6 +34,7 @@ pub(crate) enum Access {
 pub(crate) enum Lock {
     Format = 1,
     Secrets = 2,
+    Accounts = 3,
 }
 
 /// Endings for a `SELECT` that lock its rows until the transaction ends.
@@ -61,6 +62,8 @@ trait Connection: Send + Sync {
     fn row_locks(&self) -> RowLocks;
     /// A query for the names of all that is in the store.
     fn tables_query(&self) -> &'static str;
+    /// A query for the names of the tables that have an `owner` column.
+    fn owned_tables_query(&self) -> &'static str;
 
     async fn is_alive(&self) -> bool {
         true
@@ -162,6 +165,11 @@ impl Session {
 
     pub async fn tables(&self) -> Result<Vec<String>, StoreError> {
         let rows = self.query(self.connection().tables_query(), cells![]).await?;
+        rows.into_iter().map(|mut row| row.text()).collect()
+    }
+
+    pub async fn owned_tables(&self) -> Result<Vec<String>, StoreError> {
+        let rows = self.query(self.connection().owned_tables_query(), cells![]).await?;
         rows.into_iter().map(|mut row| row.text()).collect()
     }
 

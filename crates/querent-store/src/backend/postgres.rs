@@ -131,6 +131,11 @@ impl Connection for Open {
          WHERE nspname = 'querent'"
     }
 
+    fn owned_tables_query(&self) -> &'static str {
+        "SELECT relname FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid \
+         WHERE relnamespace = 'querent'::regnamespace AND relkind = 'r' AND attname = 'owner'"
+    }
+
     async fn is_alive(&self) -> bool {
         self.client.check_connection().await.is_ok()
     }

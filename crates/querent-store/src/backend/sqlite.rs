@@ -119,6 +119,11 @@ impl Connection for Open {
         "SELECT name FROM sqlite_schema"
     }
 
+    fn owned_tables_query(&self) -> &'static str {
+        "SELECT tables.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns \
+         WHERE tables.type = 'table' AND columns.name = 'owner'"
+    }
+
     async fn verify(&self) -> Result<(), StoreError> {
         if size(&self.path) > MOST_BYTES_TO_VERIFY {
             return Ok(());

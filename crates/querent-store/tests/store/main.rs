@@ -15,6 +15,7 @@ macro_rules! on_both_engines {
     )*};
 }
 
+mod accounts;
 mod formats;
 mod jobs;
 mod keys;

@@ -9,6 +9,7 @@ mod doctor;
 mod eval;
 mod feedback;
 mod job;
+mod key;
 mod knowledge;
 mod memory;
 mod model;
@@ -17,6 +18,7 @@ mod serve;
 mod source;
 mod sql;
 mod store;
+mod user;
 
 use querent_agent::{Ask, CancellationToken, Error, Verdict};
 
@@ -64,6 +66,8 @@ pub async fn run(
         Command::Eval(arguments) => eval::run(&arguments, config, cancel).await,
         Command::Serve(_) => serve::run(config, cancel).await,
         Command::Source(command) => promptly(source::run(command, config, cancel), cancel).await,
+        Command::User(command) => promptly(user::run(command, config, cancel), cancel).await,
+        Command::Key(command) => promptly(key::run(command, config), cancel).await,
         Command::Knowledge(command) => {
             promptly(knowledge::run(command, config, cancel), cancel).await
         }

@@ -1,8 +1,12 @@
 //! The real binary as a server, on a port of its own.
 
+mod accounts;
 mod answers;
+mod gate;
 mod http;
 mod learning;
+mod oidc;
+mod sessions;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};
@@ -62,6 +66,17 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+impl Home {
+    /// Adds a user with no password, and returns a key of theirs. The first is an admin.
+    #[track_caller]
+    pub fn user(&self, name: &str, more: &[&str]) -> String {
+        self.run(&[&["user", "add", name, "--no-password"], more].concat()).fails(0, &[]);
+        let created = self.run(&["key", "create", name]);
+        created.fails(0, &[]);
+        created.stdout.trim().to_owned()
     }
 }
 
