@@ -76,5 +76,6 @@ bench: build
 	python3 benchmarks/postgres_scale.py
 	python3 benchmarks/import.py
 	python3 -m venv target/vanna
-	target/vanna/bin/pip install --quiet vanna==2.0.2
+	target/vanna/bin/pip install --quiet 'vanna[fastapi,openai]==2.0.2'
 	python3 benchmarks/startup.py $(SHARED) --python target/vanna/bin/python
+	python3 benchmarks/load.py $(SHARED) --python target/vanna/bin/python

@@ -32,6 +32,9 @@ pub struct Answer {
     pub sql: Option<String>,
     #[serde(flatten)]
     pub result: Rows,
+    /// The server no longer keeps its rows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub expired: bool,
     /// The file that got the whole result.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(ignore, value_type = Object)]
@@ -75,6 +78,7 @@ impl Answer {
             follow_up: false,
             sql: None,
             result: Rows::default(),
+            expired: false,
             output: None,
             ran: false,
             summary: String::new(),

@@ -67,9 +67,9 @@ pub(crate) async fn outcome(
         Err(refusal) => return Ok(Outcome::Refused(refusal)),
     };
     view.events.send(Event::Checking);
+    let inspection = Inspection::checking(subject.clone(), query);
     let checked =
-        checking::inspect(view, Inspection::checking(subject.clone(), query), may_run, timings)
-            .await?;
+        view.stage("check").end(checking::inspect(view, inspection, may_run, timings).await)?;
     settle(view, checked, may_run, timings).await
 }
 

@@ -9,10 +9,11 @@ use querent_sources::{Limits, Rows, SourceError};
 use querent_sql::Value;
 use querent_sql::catalog::Catalog;
 use querent_sql::check::{Checked, Inspection, PROBE_ROWS, Step, Subject};
+use querent_sql::guard::ReadOnlyQuery;
 use querent_sql::question::Question;
 
 use crate::view::View;
-use crate::{Error, Timings};
+use crate::{Error, Timings, spans};
 
 /// One slow probe may take this share of the budget, which leaves time for the others.
 const PROBE_SHARE: f64 = 0.4;
@@ -49,7 +50,7 @@ pub(crate) async fn inspect(
                 true if view.excess(&probe, Some(PROBE_ROWS)).await?.is_some() => {
                     Err("its probe would cost more than --max-cost".to_owned())
                 }
-                true => match view.run_within(&probe, Limits::new(PROBE_ROWS, time)).await {
+                true => match run_probe(view, &probe, time).await {
                     Ok(result) => Ok(result.rows),
                     Err(SourceError::Timeout(_)) => Err("--probe-seconds ran out".to_owned()),
                     Err(error) if error.is_about_the_query() => Err(error.to_string()),
@@ -60,6 +61,15 @@ pub(crate) async fn inspect(
             inspection.record(&probe, outcome);
         }
     }
+}
+
+async fn run_probe(
+    view: &View<'_>,
+    probe: &ReadOnlyQuery,
+    time: Duration,
+) -> Result<Rows, SourceError> {
+    let running = view.run_within(probe, Limits::new(PROBE_ROWS, time));
+    view.statement(spans::PROBE, probe).end_statement(running.await, |it| it.rows.len() as u64)
 }
 
 /// No rows, or one row of nothing but zeros and NULLs.

@@ -1,6 +1,5 @@
 //! An open database.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,15 +7,16 @@ use querent_sources::export::Writer;
 use querent_sources::files::{ImportOptions, Report};
 use querent_sources::{Opened, Options, Source, is_url, paths_in};
 use querent_sql::Dialect;
-use querent_sql::catalog::Catalog;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::catalogs::Catalogs;
 use crate::retrieval::Indexes;
 use crate::sources::{Registration, Restriction, Scopes};
+use crate::threads::Shares;
 use crate::triage::WordVectors;
 use crate::view::View;
-use crate::{Caller, Error, Event, Events, Settings, TablePatterns, knowledge};
+use crate::{Caller, Error, Event, Events, Settings, knowledge};
 
 pub struct Database {
     pub(crate) source: Arc<dyn Source>,
@@ -29,8 +29,8 @@ pub struct Database {
     /// Present when it was opened as a registered source.
     pub(crate) registration: Option<Registration>,
     pub(crate) scopes: Scopes,
-    /// Each catalog, with the version of the database that it describes.
-    pub(crate) catalogs: Mutex<HashMap<TablePatterns, (String, Arc<Catalog>)>>,
+    pub(crate) catalogs: Catalogs,
+    pub(crate) shares: Shares,
     pub(crate) word_vectors: WordVectors,
     pub(crate) knowledge: knowledge::Cache,
     /// In place of the one that the settings name.
@@ -67,7 +67,8 @@ impl Database {
             paths: Vec::new(),
             registration: None,
             scopes,
-            catalogs: Mutex::default(),
+            catalogs: Catalogs::default(),
+            shares: Shares::default(),
             word_vectors: WordVectors::default(),
             knowledge: Mutex::default(),
             knowledge_folder: None,

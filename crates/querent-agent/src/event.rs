@@ -5,6 +5,7 @@ use std::sync::Arc;
 use querent_models::{Progress, Reporter};
 use tokio::sync::mpsc;
 
+use crate::spans::{FinishedSpan, Tracing};
 use crate::{Approval, Attempt, Finding, Rows};
 
 #[derive(Debug)]
@@ -53,16 +54,31 @@ pub enum Event {
     Exporting {
         rows: u64,
     },
+    /// Only for a listener that asked, with `Events::traced`.
+    Span(Box<FinishedSpan>),
+    /// The turn has its record in the store, under these ids.
+    Recorded {
+        turn: String,
+        source: String,
+    },
 }
 
 /// The sending end of a stream of events. A listener that has left holds nothing up.
 #[derive(Clone)]
-pub struct Events(Arc<dyn Fn(Event) + Send + Sync>);
+pub struct Events(Arc<dyn Fn(Event) + Send + Sync>, Tracing);
 
 impl Events {
     /// `listener` is called on whichever thread does the work, and must not block.
     pub fn to(listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(listener))
+        Self(Arc::new(listener), Tracing::Off)
+    }
+
+    pub fn traced(self, tracing: Tracing) -> Self {
+        Self(self.0, tracing)
+    }
+
+    pub(crate) fn tracing(&self) -> Tracing {
+        self.1
     }
 
     pub fn channel() -> (Self, mpsc::UnboundedReceiver<Event>) {

@@ -42,8 +42,14 @@ pub struct Ask {
     pub conversation: Option<String>,
     /// Store nothing, and learn nothing.
     pub unsaved: bool,
+    /// A model wrote the question, so nothing that it states is remembered.
+    pub is_from_an_agent: bool,
     /// For an unsaved question: the `exchange` of each earlier answer.
     pub history: Vec<Exchange>,
+    /// The chat as a client shows it, oldest first. It takes the place of the conversation's turns.
+    pub transcript: Option<Vec<conversation::Earlier>>,
+    /// Further drafts after the first, where that is fewer than the settings allow.
+    pub repairs: Option<usize>,
 }
 
 impl Ask {

@@ -5,6 +5,7 @@
 mod answer;
 mod attempt;
 mod caller;
+mod catalogs;
 mod checking;
 pub mod conversation;
 mod cost;
@@ -26,14 +27,17 @@ pub mod objection;
 mod playbook;
 mod prompt;
 mod publishing;
+mod readiness;
 mod recall;
 pub mod reply;
 mod retrieval;
 mod reviews;
 mod settings;
 mod sources;
+pub mod spans;
 mod summary;
 pub mod text_file;
+mod threads;
 pub mod triage;
 mod turn;
 mod view;
@@ -71,7 +75,10 @@ pub use querent_sql::check::{Finding, Severity};
 pub use querent_sql::policy::Policy;
 pub use querent_sql::{Dialect, Span, Value, statements, words};
 pub use querent_store::Rotation;
-pub use retrieval::{FoundNote, FoundTable, FoundValue, Mode, Search, SearchReport, SearchTimings};
+pub use readiness::{ModelState, Readiness};
+pub use retrieval::{
+    FoundNote, FoundTable, FoundValue, Mode, Search, SearchReport, SearchTimings, Survey,
+};
 pub use reviews::Review;
 pub use settings::{Effort, ModelSettings, Settings, ToolLimits};
 pub use sources::policies::{GroupPolicy, parse_policy};

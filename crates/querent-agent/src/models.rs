@@ -11,6 +11,7 @@ use querent_models::{Message, Model, Prompt, Purpose, Request};
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
+use crate::readiness::Loading;
 use crate::{Error, Events, ModelSettings};
 
 #[derive(Clone, Debug)]
@@ -80,12 +81,14 @@ pub struct Models {
     library: Library,
     prefix_folder: std::path::PathBuf,
     loaded: OnceCell<Arc<dyn Model>>,
+    pub(crate) loading: Loading,
 }
 
 impl Models {
     pub(crate) fn new(settings: ModelSettings, cache: &Path) -> Self {
         let library = Library::new(cache.join("models"), settings.hub.clone());
-        Self { settings, library, prefix_folder: cache.join("prompts"), loaded: OnceCell::new() }
+        let (loaded, loading) = (OnceCell::new(), Loading::default());
+        Self { settings, library, prefix_folder: cache.join("prompts"), loaded, loading }
     }
 
     pub fn installed(&self) -> Result<Vec<Installed>, Error> {
@@ -129,12 +132,13 @@ impl Models {
         events: &Events,
         cancel: &CancellationToken,
     ) -> Result<&dyn Model, Error> {
-        Ok(&**self.loaded.get_or_try_init(|| self.load(events, cancel)).await?)
+        let load = || self.loading.watch(events, |events| self.load(events, cancel));
+        Ok(&**self.loaded.get_or_try_init(load).await?)
     }
 
     async fn load(
         &self,
-        events: &Events,
+        events: Events,
         cancel: &CancellationToken,
     ) -> Result<Arc<dyn Model>, Error> {
         let settings = &self.settings;

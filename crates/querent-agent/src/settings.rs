@@ -49,6 +49,8 @@ pub struct Settings {
     pub max_cost: Option<f64>,
     /// For profiling one database in one run.
     pub profile_budget: Duration,
+    /// Whether a catalog may serve for some seconds after its database has changed.
+    pub rests_catalogs: bool,
     /// For all the probes of one query.
     pub probe_budget: Duration,
     pub allowed_functions: Vec<String>,
@@ -115,6 +117,7 @@ impl Settings {
             export_timeout: Duration::from_secs(3600),
             max_cost: Some(1e9),
             profile_budget: Duration::from_secs(10),
+            rests_catalogs: false,
             probe_budget: Duration::from_secs(5),
             allowed_functions: Vec::new(),
             now: None,

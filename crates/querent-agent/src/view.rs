@@ -4,12 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use querent_sources::export::{self, Written};
-use querent_sources::profile::{self, Plan};
 use querent_sources::{Limits, Rows, SourceError};
 use querent_sql::catalog::Catalog;
 use querent_sql::check::Finding;
 use querent_sql::guard::{Guard, ReadOnlyQuery};
-use querent_sql::words;
 use tokio_util::sync::CancellationToken;
 
 use crate::knowledge::Knowledge;
@@ -22,6 +20,12 @@ pub(crate) struct View<'a> {
     pub settings: &'a Settings,
     pub events: &'a Events,
     pub cancel: &'a CancellationToken,
+}
+
+/// A catalog, and the knowledge that was applied to it.
+pub(crate) struct Known {
+    pub catalog: Arc<Catalog>,
+    pub knowledge: Arc<Knowledge>,
 }
 
 impl View<'_> {
@@ -57,49 +61,20 @@ impl View<'_> {
 
     /// The caller's tables with their profiles, and with what the knowledge says of them.
     pub async fn catalog(&self, focus: &str) -> Result<Arc<Catalog>, Error> {
-        let knowledge = self.knowledge().await?;
-        Ok(knowledge.applied_to(self.profiled(focus).await?, self.events))
+        Ok(self.known(focus).await?.catalog)
     }
 
-    /// The caller's tables with their profiles. Those that `focus` names are read first.
-    pub async fn profiled(&self, focus: &str) -> Result<Arc<Catalog>, Error> {
-        let source = &*self.database.source;
-        let mut catalogs = self.database.catalogs.lock().await;
-        let version =
-            self.cancel.run_until_cancelled(source.version()).await.ok_or(Error::Cancelled)?;
-        if let Some((_, catalog)) =
-            catalogs.get(&self.caller.tables).filter(|(known, _)| *known == version)
-        {
-            return Ok(Arc::clone(catalog));
-        }
-
-        let mut catalog = self.schema().await?;
-        let report = |table: &str| self.events.send(Event::Profiling { table: table.to_owned() });
-        let folder = self.settings.profile_folder();
-        let plan =
-            Plan { folder: &folder, budget: self.settings.profile_budget, focus, report: &report };
-        let outcome = profile::enrich(source, &mut catalog, &plan, self.cancel).await?;
-        if outcome.unread_tables > 0 {
-            let unread = words::counted(outcome.unread_tables as u64, "table");
-            let line = format!(
-                "--profile-seconds ran out with {unread} unread. The next run goes on from there."
-            );
-            self.events.send(Event::Notice(line));
-        }
-        if let Some(error) = outcome.not_saved {
-            self.events.send(Event::Notice(format!("The profile was not kept: {error}.")));
-        }
-        let catalog = Arc::new(catalog);
-        if outcome.finished {
-            catalogs.insert(self.caller.tables.clone(), (version, Arc::clone(&catalog)));
-        }
-        Ok(catalog)
+    pub async fn known(&self, focus: &str) -> Result<Known, Error> {
+        let knowledge = self.knowledge().await?;
+        let catalog = knowledge.applied_to(self.profiled(focus).await?, self.events);
+        Ok(Known { catalog, knowledge })
     }
 
     pub async fn run(&self, query: &ReadOnlyQuery) -> Result<Rows, SourceError> {
         self.events.send(Event::Running);
-        self.run_within(query, Limits::new(self.settings.max_rows, self.settings.query_timeout))
-            .await
+        let limits = Limits::new(self.settings.max_rows, self.settings.query_timeout);
+        let span = self.statement("query", query);
+        span.end_statement(self.run_within(query, limits).await, |it| it.rows.len() as u64)
     }
 
     /// The query's cost, if that is past the limit. `wanted` is absent when all its rows are.
@@ -146,7 +121,9 @@ impl View<'_> {
         let limits = Limits::new(self.settings.max_rows, self.settings.export_timeout);
         let events = self.events.clone();
         let report = move |rows| events.send(Event::Exporting { rows });
-        export::query(&*self.database.source, query, limits, path, report, self.cancel).await
+        let writing =
+            export::query(&*self.database.source, query, limits, path, report, self.cancel);
+        self.statement("export", query).end_statement(writing.await, |it| it.1.rows)
     }
 
     /// For a query that has run: it runs again only if `shown` is not all of its result.
@@ -190,6 +167,8 @@ impl View<'_> {
         query: &ReadOnlyQuery,
         limits: Limits,
     ) -> Result<Rows, SourceError> {
+        let waiting = self.cancel.run_until_cancelled(self.database.shares.take(self.caller));
+        let _share = waiting.await.ok_or(SourceError::Cancelled)?;
         self.database.source.run(query, limits, self.cancel).await
     }
 }

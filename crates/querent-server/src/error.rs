@@ -22,6 +22,9 @@ pub struct ApiError {
     pub status: StatusCode,
     #[serde(skip)]
     pub retry_after: Option<Duration>,
+    /// What went to the log. Only for an operator who runs the process.
+    #[serde(skip)]
+    pub cause: Option<Box<str>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -38,7 +41,8 @@ impl ApiError {
             _ if status.is_server_error() => "server_error",
             _ => "invalid_request_error",
         };
-        Self { code, message: message.to_string(), class, param: None, status, retry_after: None }
+        let message = message.to_string();
+        Self { code, message, class, param: None, status, retry_after: None, cause: None }
     }
 
     pub fn invalid(message: impl ToString) -> Self {
@@ -64,11 +68,8 @@ impl ApiError {
         let id = uuid::Uuid::now_v7().simple().to_string();
         let reference = querent_agent::short_id(&id);
         tracing::error!(code, reference, %cause, "{message}");
-        Self::new(
-            status,
-            code,
-            format!("{message}. The server's log has the cause, at {reference}"),
-        )
+        let message = format!("{message}. The server's log has the cause, at {reference}");
+        Self { cause: Some(cause.to_string().into()), ..Self::new(status, code, message) }
     }
 
     pub fn internal(cause: impl std::fmt::Display) -> Self {

@@ -8,6 +8,7 @@ mod error;
 mod extract;
 mod failures;
 mod identity;
+mod inference;
 pub mod limits;
 mod listen;
 pub mod mcp;
@@ -19,6 +20,7 @@ mod router;
 mod settings;
 mod stall;
 mod turns;
+mod web;
 mod work;
 
 pub use app::{App, StartError};

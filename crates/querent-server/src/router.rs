@@ -15,13 +15,14 @@ use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::error::{ApiError, ErrorBody};
-use crate::{App, auth, limits, mcp, observe, openai, rest};
+use crate::{App, auth, inference, limits, mcp, observe, openai, rest, web};
 
 /// A layer that is added later sees a request earlier.
 pub fn of(app: &App) -> Router {
     let (router, document) = OpenApiRouter::with_openapi(<Api as utoipa::OpenApi>::openapi())
         .nest("/api/v1", rest::routes())
         .merge(openai::routes())
+        .merge(inference::routes())
         .merge(observe::routes())
         .split_for_parts();
     let document = Bytes::from(completed(document).to_pretty_json().unwrap_or_default());
@@ -29,18 +30,23 @@ pub fn of(app: &App) -> Router {
     router
         .route("/api/v1/openapi.json", get(async move || (json, document)))
         .merge(mcp::routes(app))
-        .fallback(async || {
-            ApiError::not_found("unknown_route", "there is no such route. See /api/v1/openapi.json")
-        })
+        .fallback(elsewhere)
         .method_not_allowed_fallback(async || {
             let message = "this route takes another method. See /api/v1/openapi.json";
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", message)
         })
         .layer(from_fn_with_state(app.clone(), limits::pace))
         .layer(from_fn_with_state(app.clone(), auth::gate))
+        .layer(from_fn_with_state(app.clone(), limits::pace_refused))
         .layer(from_fn(shield))
         .layer(from_fn_with_state(app.clone(), observe::requests))
         .with_state(app.clone())
+}
+
+async fn elsewhere(request: Request) -> Result<Response, ApiError> {
+    web::is_asked_for(&request).then(|| web::file(&request)).flatten().ok_or_else(|| {
+        ApiError::not_found("unknown_route", "there is no such route. See /api/v1/openapi.json")
+    })
 }
 
 /// Turns a panic into an error, and keeps browsers and proxies from running or keeping a reply.

@@ -1,7 +1,9 @@
 //! One piece of work for one person. Dropping it stops the work, and hands it to the observer.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
+use querent_agent::spans::{FinishedSpan, Tracing};
 use querent_agent::{
     CancellationToken, Database, Error, Event, Events, Status, without_password, words,
 };
@@ -9,6 +11,7 @@ use querent_agent::{
 use crate::App;
 use crate::error::ApiError;
 use crate::identity::Identity;
+use crate::limits::Ticket;
 use crate::observe::Activity;
 
 pub struct Work {
@@ -38,12 +41,15 @@ impl Work {
         action: &'static str,
         listener: impl Fn(Event) + Send + Sync + 'static,
     ) -> Self {
-        let activity = Arc::new(Mutex::new(Activity::new(action)));
+        let mut activity = Activity::new(action);
+        activity.keeps_content = app.observer.tracing == Tracing::Content;
+        let activity = Arc::new(Mutex::new(activity));
         let watched = Arc::clone(&activity);
         let events = Events::to(move |event| {
-            watched.lock().unwrap_or_else(PoisonError::into_inner).hear(&event);
-            listener(event);
+            let event = watched.lock().unwrap_or_else(PoisonError::into_inner).hear(event);
+            event.into_iter().for_each(&listener);
         });
+        let events = events.traced(app.observer.tracing);
         let cancel = app.stopping.child_token();
         Self { app: app.clone(), who: who.clone(), events, cancel, activity }
     }
@@ -54,11 +60,38 @@ impl Work {
 
     /// The source as this person may see it.
     pub async fn open(&self, source: Option<&str>) -> Result<Arc<Database>, ApiError> {
-        let sources = self.app.querent.sources();
+        let (sources, started) = (self.app.querent.sources(), Instant::now());
         let opening = sources.served(&self.who.caller, source, &self.events, &self.cancel);
         let (name, database) = self.run(opening).await?;
-        self.activity().source = Some(name);
+        let mut activity = self.activity();
+        activity.source = Some(name);
+        activity.add(FinishedSpan::stage("open", started, "ok"));
         Ok(database)
+    }
+
+    /// For work that may call the model.
+    pub async fn admit(&self) -> Result<Ticket, ApiError> {
+        let admission = self.app.limits.admit(&self.app, &self.who).await;
+        match &admission {
+            Ok(_) => self.activity().admit(),
+            Err(error) => self.activity().outcome = error.code,
+        }
+        admission
+    }
+
+    /// `queued` is told how many are ahead.
+    pub async fn wait_for_model(
+        &self,
+        ticket: &mut Ticket,
+        queued: impl Fn(u64),
+    ) -> Result<(), Error> {
+        let started = Instant::now();
+        let served = self.cancel.run_until_cancelled(ticket.wait(queued)).await;
+        if ticket.has_queue() {
+            let outcome = served.map_or("cancelled", |()| "ok");
+            self.activity().add(FinishedSpan::stage("queue", started, outcome));
+        }
+        served.ok_or(Error::Cancelled)
     }
 
     /// Notes how a facade call ends. One that is dropped counts as cancelled.

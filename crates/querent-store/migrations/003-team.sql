@@ -92,6 +92,60 @@ CREATE INDEX disputes_by_source ON disputes (source_id, created_at);
 
 -- Usage, traces and the audit log.
 
+-- `day` counts from 1970, in UTC. `cost` is in billionths, and leaves out the unpriced calls.
+CREATE TABLE daily_usage (
+    owner TEXT NOT NULL,
+    day BIGINT NOT NULL,
+    login TEXT NOT NULL,
+    turns BIGINT NOT NULL,
+    model_calls BIGINT NOT NULL,
+    input_tokens BIGINT NOT NULL,
+    cached_input_tokens BIGINT NOT NULL,
+    output_tokens BIGINT NOT NULL,
+    estimated_calls BIGINT NOT NULL,
+    unpriced_calls BIGINT NOT NULL,
+    cost BIGINT NOT NULL,
+    PRIMARY KEY (owner, day)
+);
+
+CREATE TABLE traces (
+    answer_id TEXT NOT NULL PRIMARY KEY,
+    owner TEXT NOT NULL,
+    login TEXT NOT NULL,
+    source_id TEXT REFERENCES sources (id) ON DELETE CASCADE,
+    turn_id TEXT,
+    outcome TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE INDEX traces_by_owner ON traces (owner, answer_id);
+CREATE INDEX traces_by_source ON traces (source_id);
+CREATE INDEX traces_by_age ON traces (created_at);
+
+-- It outlives users and sources, so it has no `owner` and no reference. `latency` is in microseconds.
+CREATE TABLE audit_log (
+    id TEXT NOT NULL PRIMARY KEY,
+    created_at BIGINT NOT NULL,
+    actor TEXT,
+    actor_id TEXT,
+    address TEXT,
+    protocol TEXT NOT NULL,
+    action TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    latency BIGINT NOT NULL,
+    source TEXT,
+    target TEXT,
+    status BIGINT,
+    request_id TEXT,
+    answer_id TEXT,
+    statement TEXT
+);
+CREATE INDEX audit_by_actor ON audit_log (actor, id);
+CREATE INDEX audit_by_age ON audit_log (created_at);
+
+ALTER TABLE turns ADD COLUMN is_expired BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX unexpired_turns ON turns (created_at) WHERE is_expired = 0 AND answer_id IS NOT NULL;
+
 -- Turns in flight. A replica renews `seen_at` while it runs one.
 CREATE TABLE live_turns (
     answer_id TEXT NOT NULL PRIMARY KEY,

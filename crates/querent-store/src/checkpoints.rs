@@ -37,7 +37,7 @@ impl Store {
         question: &str,
         request: &Value,
     ) -> Result<BegunTurn, StoreError> {
-        let (transaction, question) = (self.write_for(source).await?, plain(question));
+        let (transaction, question) = (self.write_for(source).await?.brief(), plain(question));
         let interrupted = match conversation {
             Some(_) => None,
             None => enter_interrupted(&transaction, source, &question).await?,
@@ -69,7 +69,7 @@ impl Store {
         reply: &Value,
         tokens: u64,
     ) -> Result<(), StoreError> {
-        let transaction = self.write().await?;
+        let transaction = self.write().await?.brief();
         // A server may report any figure, and the totals must not overflow.
         let tokens = tokens.min(u32::MAX.into());
         conversations::touch(&transaction, &turn.owner, &turn.conversation_id, tokens).await?;
@@ -95,7 +95,7 @@ impl Store {
         trail: &Value,
         job: Option<&NewJob>,
     ) -> Result<(), StoreError> {
-        let (transaction, answer_id) = (self.write().await?, plain(answer_id));
+        let (transaction, answer_id) = (self.write().await?.brief(), plain(answer_id));
         if job.is_some() {
             sources::hold(&transaction, &turn.owner, &turn.source_id).await?;
         }

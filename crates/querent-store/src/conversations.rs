@@ -1,5 +1,7 @@
 //! Conversations: the turns that a person has had with one source, under one name.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use uuid::Uuid;
@@ -9,6 +11,7 @@ use crate::text::{digest, plain};
 use crate::{SourceRecord, Store, StoreError};
 
 const COLUMNS: &str = "id, name, source_id, title, turns, tokens, created_at, updated_at";
+const SEARCHED: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ConversationRecord {
@@ -16,7 +19,7 @@ pub struct ConversationRecord {
     /// What its owner calls it: the id, if they gave no name.
     pub name: String,
     pub source_id: String,
-    /// The first question.
+    /// The first question, until its owner changes it.
     pub title: String,
     /// Finished or not.
     pub turns: u64,
@@ -52,6 +55,44 @@ impl Store {
             format!("SELECT {COLUMNS} FROM conversations WHERE owner = $1 AND digest = $2");
         let row = self.read().await?.first(&select, cells![owner, digest(&[name])]).await?;
         row.map(record).transpose()
+    }
+
+    /// Those whose title or questions hold all these words, in any letter case, among the latest.
+    ///
+    /// The engines fold case differently, so the words are matched here.
+    pub async fn search_conversations(
+        &self,
+        owner: &str,
+        words: &str,
+        limit: usize,
+    ) -> Result<Vec<ConversationRecord>, StoreError> {
+        let select = "SELECT c.id, t.question FROM conversations c \
+            JOIN turns t ON t.conversation_id = c.id WHERE c.owner = $1 \
+            ORDER BY c.updated_at DESC LIMIT $2";
+        let mut asked: HashMap<String, String> = HashMap::new();
+        for mut row in self.read().await?.query(select, cells![owner, SEARCHED]).await? {
+            *asked.entry(row.text()?).or_default() += &format!("\n{}", row.text()?);
+        }
+        let words = words.to_lowercase();
+        let mut found = self.conversations(owner, None, SEARCHED).await?;
+        found.retain(|it| {
+            let questions = asked.get(&it.id).map_or("", String::as_str);
+            let text = format!("{}{questions}", it.title).to_lowercase();
+            words.split_whitespace().all(|word| text.contains(word))
+        });
+        found.truncate(limit);
+        Ok(found)
+    }
+
+    /// Returns whether there is one.
+    pub async fn retitle_conversation(
+        &self,
+        owner: &str,
+        name: &str,
+        title: &str,
+    ) -> Result<bool, StoreError> {
+        let update = "UPDATE conversations SET title = $3 WHERE owner = $1 AND digest = $2";
+        self.change(update, cells![owner, digest(&[name]), plain(title)]).await
     }
 
     /// Also removes its turns. Returns whether there was one.

@@ -47,6 +47,8 @@ pub enum StoreError {
     Damaged(String),
     #[error("the store {0} stayed busy. Let the program that is using it finish, then try again")]
     Busy(String),
+    #[error("the program stopped before the store had saved a change. Make it again")]
+    Stopping,
     #[error("the disk that holds the store {0} is full. Free some space, then try again")]
     DiskFull(String),
     #[error("cannot use {path}: {cause}. Check its permissions and free space, or change --home")]

@@ -55,6 +55,11 @@ impl Store {
         format!("{} (format {FORMAT_VERSION})", self.backend)
     }
 
+    /// Succeeds if the store answers, and is of a format that this version can write.
+    pub async fn ping(&self) -> Result<(), StoreError> {
+        migrations::known_version(&self.backend, &self.read().await?).await.map(drop)
+    }
+
     pub fn key_place(&self) -> KeyPlace {
         self.keyring.place()
     }

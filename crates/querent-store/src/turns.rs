@@ -35,6 +35,14 @@ pub struct TurnRecord {
     pub created_at: Timestamp,
 }
 
+/// What a later turn needs to know of an answer, without its rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AnswerTrail {
+    pub answer_id: String,
+    pub conversation_name: String,
+    pub trail: Value,
+}
+
 impl Store {
     /// The last ones, oldest first.
     pub async fn turns(
@@ -63,6 +71,32 @@ impl Store {
              ORDER BY position DESC LIMIT $3";
         let rows = self.read().await?.query(select, cells![owner, conversation_id, last]).await?;
         rows.into_iter().rev().map(|mut row| row.json()).collect()
+    }
+
+    /// Those of a few answers that are the owner's and about this source, in any order.
+    pub async fn answer_trails(
+        &self,
+        owner: &str,
+        source_id: &str,
+        answer_ids: &[&str],
+    ) -> Result<Vec<AnswerTrail>, StoreError> {
+        if answer_ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut parameters = cells![owner, source_id];
+        parameters.extend(answer_ids.iter().map(|it| plain(it).into()));
+        let places = Vec::from_iter((3..=parameters.len()).map(|at| format!("${at}"))).join(", ");
+        let select = format!(
+            "SELECT answer_id, name, trail \
+             FROM turns JOIN conversations ON conversations.id = conversation_id \
+             WHERE turns.owner = $1 AND turns.source_id = $2 AND trail IS NOT NULL \
+             AND answer_id IN ({places})"
+        );
+        let trail = |mut row: Row| {
+            let (answer_id, conversation_name) = (row.text()?, row.text()?);
+            Ok(AnswerTrail { answer_id, conversation_name, trail: row.json()? })
+        };
+        self.read().await?.query(&select, parameters).await?.into_iter().map(trail).collect()
     }
 
     pub async fn turn_by_answer(

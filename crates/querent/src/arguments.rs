@@ -83,6 +83,12 @@ pub enum Command {
     Eval(Eval),
     /// Serve REST, an OpenAI-compatible API and MCP
     Serve(Box<crate::serve_options::ServeOptions>),
+    /// Serve MCP over standard input and output: for --db, or else the registered sources
+    Mcp {
+        /// Pass each call on to this running server, with the key in QUERENT_SERVER_KEY
+        #[arg(long, value_name = "URL")]
+        server: Option<String>,
+    },
     /// Register databases under names, with their passwords encrypted
     #[command(subcommand)]
     Source(Source),

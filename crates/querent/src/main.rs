@@ -8,6 +8,7 @@ mod config;
 mod exit;
 mod input;
 mod knowledge_arguments;
+mod limit_values;
 mod options;
 mod output;
 mod serve_options;
@@ -35,7 +36,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command, config: &Config) -> Result<Exit, Failure> {
     let mut runtime = match command {
-        Command::Serve(_) => Builder::new_multi_thread(),
+        Command::Serve(_) | Command::Mcp { .. } => Builder::new_multi_thread(),
         _ => Builder::new_current_thread(),
     };
     // As much as the main thread has, for which the guard's limits on depth are made.

@@ -6,9 +6,12 @@ use std::time::Duration;
 use querent_server::ServerSettings;
 use querent_server::auth::Url;
 
+use querent_server::observe::{LogFormat, LogLevel};
+
 use crate::account_arguments::attribute;
 use crate::config::set;
 use crate::exit::Failure;
+use crate::limit_values;
 use crate::options::{options, seconds, some_seconds, switch};
 
 options! {
@@ -63,6 +66,65 @@ options! {
     /// Let in only admins' groups and these [default: everyone whom the provider knows]
     #[arg(value_name = "GROUPS", value_delimiter = ',')]
     oidc_allowed_group: Vec<String> = "QUERENT_OIDC_ALLOWED_GROUP" in "Sign-in",
+
+    /// Requests a minute for each user, or `off` [default: 6000 for a member, and off for an admin]
+    #[arg(value_name = "N", value_parser = limit_values::rate)]
+    rate_limit: u32 = "QUERENT_RATE_LIMIT" in "Limits",
+    /// Requests a minute with no identity from each address, or `off` [default: 600]
+    #[arg(value_name = "N", value_parser = limit_values::rate)]
+    anonymous_rate_limit: u32 = "QUERENT_ANONYMOUS_RATE_LIMIT" in "Limits",
+    /// Tokens a day for each user who has no budget of their own [default: no limit]
+    #[arg(value_name = "N")]
+    daily_tokens: u64 = "QUERENT_DAILY_TOKENS" in "Limits",
+    /// The same for cost, in the currency of the prices [default: no limit]
+    #[arg(value_name = "AMOUNT", value_parser = limit_values::amount)]
+    daily_cost: f64 = "QUERENT_DAILY_COST" in "Limits",
+    /// The model's price for a million tokens of input [default: unknown]
+    #[arg(value_name = "AMOUNT", value_parser = limit_values::amount)]
+    input_price: f64 = "QUERENT_INPUT_PRICE" in "Limits",
+    /// Its price for a million tokens of input that it had cached [default: --input-price]
+    #[arg(value_name = "AMOUNT", value_parser = limit_values::amount)]
+    cached_input_price: f64 = "QUERENT_CACHED_INPUT_PRICE" in "Limits",
+    /// Its price for a million tokens of output [default: unknown]
+    #[arg(value_name = "AMOUNT", value_parser = limit_values::amount)]
+    output_price: f64 = "QUERENT_OUTPUT_PRICE" in "Limits",
+    /// The largest body of a request [default: 1MB]
+    #[arg(value_name = "SIZE", value_parser = limit_values::size)]
+    max_body: u64 = "QUERENT_MAX_BODY" in "Limits",
+    /// The largest upload [default: 100MB]
+    #[arg(value_name = "SIZE", value_parser = limit_values::size)]
+    max_upload: u64 = "QUERENT_MAX_UPLOAD" in "Limits",
+    /// Questions in flight [default: 2048]
+    #[arg(value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_turns: u32 = "QUERENT_MAX_TURNS" in "Limits",
+    /// Questions in flight for each user [default: a quarter of all there may be]
+    #[arg(value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_turns_per_user: u32 = "QUERENT_MAX_TURNS_PER_USER" in "Limits",
+    /// Questions that may wait for the embedded model [default: 100]
+    #[arg(value_name = "N", value_parser = clap::value_parser!(u32).range(..=1000))]
+    max_queue: u32 = "QUERENT_MAX_QUEUE" in "Limits",
+    /// Days for which an answer keeps its rows, or `forever` [default: 30]
+    #[arg(value_name = "DAYS", value_parser = limit_values::days)]
+    keep_rows_days: Duration = "QUERENT_KEEP_ROWS_DAYS" in "Limits",
+    /// The same for traces [default: 30]
+    #[arg(value_name = "DAYS", value_parser = limit_values::days)]
+    keep_traces_days: Duration = "QUERENT_KEEP_TRACES_DAYS" in "Limits",
+    /// The same for the audit log [default: 365]
+    #[arg(value_name = "DAYS", value_parser = limit_values::days)]
+    keep_audit_days: Duration = "QUERENT_KEEP_AUDIT_DAYS" in "Limits",
+
+    /// json or text [default: text on a terminal, and json elsewhere]
+    #[arg(value_name = "FORMAT", value_parser = log_format)]
+    log_format: LogFormat = "QUERENT_LOG_FORMAT" in "Observability",
+    /// off, error, warn, info or debug [default: info]
+    #[arg(value_name = "LEVEL", value_parser = log_level)]
+    log_level: LogLevel = "QUERENT_LOG_LEVEL" in "Observability",
+    /// Export traces to this OTLP/HTTP receiver, or `off` [default: OTEL_EXPORTER_OTLP_ENDPOINT, if it is set]
+    #[arg(value_name = "URL")]
+    otlp_endpoint: String = "QUERENT_OTLP_ENDPOINT" in "Observability",
+    /// Export questions, prompts, SQL and rows too: on or off [default: off]
+    #[arg(value_name = "SWITCH", value_parser = switch)]
+    otlp_content: bool = "QUERENT_OTLP_CONTENT" in "Observability",
 }
 
 impl ServeOptions {
@@ -87,12 +149,45 @@ impl ServeOptions {
         set(&mut oidc.attribute_claims, self.oidc_attribute);
         set(&mut oidc.admin_groups, self.oidc_admin_group.map(tidied));
         set(&mut oidc.allowed_groups, self.oidc_allowed_group.map(tidied));
+
+        let limits = &mut settings.limits;
+        limits.rate = self.rate_limit;
+        set(&mut limits.anonymous_rate, self.anonymous_rate_limit);
+        (limits.daily_tokens, limits.daily_cost) = (self.daily_tokens, self.daily_cost);
+        (limits.input_price, limits.output_price) = (self.input_price, self.output_price);
+        limits.cached_input_price = self.cached_input_price;
+        set(&mut limits.body_bytes, self.max_body.map(|it| it as usize));
+        set(&mut limits.upload_bytes, self.max_upload);
+        set(&mut limits.turns, self.max_turns.map(|it| it as usize));
+        limits.turns_per_user = self.max_turns_per_user.map(|it| it as usize);
+        set(&mut limits.queue, self.max_queue.map(|it| it as usize));
+
+        let observe = &mut settings.observe;
+        set(&mut observe.keep_rows, self.keep_rows_days);
+        set(&mut observe.keep_traces, self.keep_traces_days);
+        set(&mut observe.keep_audit, self.keep_audit_days);
+        observe.log_format = self.log_format;
+        set(&mut observe.log_level, self.log_level);
+        observe.otlp_endpoint = self.otlp_endpoint.filter(|it| !it.is_empty());
+        set(&mut observe.otlp_content, self.otlp_content);
         Ok(settings)
     }
 }
 
 fn tidied(list: Vec<String>) -> Vec<String> {
     list.iter().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect()
+}
+
+fn log_format(text: &str) -> Result<LogFormat, String> {
+    match text.trim().to_lowercase().as_str() {
+        "json" => Ok(LogFormat::Json),
+        "text" => Ok(LogFormat::Text),
+        _ => Err("use json or text".to_owned()),
+    }
+}
+
+fn log_level(text: &str) -> Result<LogLevel, String> {
+    text.trim().parse().map_err(|_| "use off, error, warn, info or debug".to_owned())
 }
 
 /// A port alone is on loopback.

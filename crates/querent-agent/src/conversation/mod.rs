@@ -2,22 +2,24 @@
 
 pub mod follow_up;
 mod thread;
+pub(crate) mod transcript;
 mod withholding;
 
 use jiff::Timestamp;
-use querent_store::ConversationRecord;
+use querent_store::{ConversationRecord, Store};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 pub use thread::Exchange;
 pub(crate) use thread::{Awaited, Thread};
+pub use transcript::Earlier;
 
 use withholding::past;
 
 use crate::sources::name_of;
 use crate::{Caller, Error, Querent};
 
-const ID_CHARACTERS: usize = 128;
+pub const ID_CHARACTERS: usize = 128;
 
 /// Public JSON: add, never rename.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -62,9 +64,32 @@ impl Querent {
         caller: &Caller,
         limit: usize,
     ) -> Result<Vec<ConversationSummary>, Error> {
+        self.search_conversations(caller, "", limit).await
+    }
+
+    /// Those whose title or questions hold all the words.
+    pub async fn search_conversations(
+        &self,
+        caller: &Caller,
+        words: &str,
+        limit: usize,
+    ) -> Result<Vec<ConversationSummary>, Error> {
         let Some(store) = self.sources().existing_store().await? else { return Ok(Vec::new()) };
+        let records = match words.trim() {
+            "" => store.conversations(&caller.name, None, limit).await?,
+            words => store.search_conversations(&caller.name, words, limit).await?,
+        };
+        self.summaries(caller, store, records).await
+    }
+
+    async fn summaries(
+        &self,
+        caller: &Caller,
+        store: &Store,
+        records: Vec<ConversationRecord>,
+    ) -> Result<Vec<ConversationSummary>, Error> {
         let (accesses, mut summaries) = (self.sources().accesses(caller).await?, Vec::new());
-        for record in store.conversations(&caller.name, None, limit).await? {
+        for record in records {
             let source = match accesses.iter().find(|it| it.record.id == record.source_id) {
                 Some(access) => Some(access.name.clone()),
                 None => store.source_by_id(&record.source_id).await?.map(|it| {
@@ -74,6 +99,16 @@ impl Querent {
             summaries.push(summary(record, source.unwrap_or_default()));
         }
         Ok(summaries)
+    }
+
+    pub async fn conversation(
+        &self,
+        caller: &Caller,
+        id: &str,
+    ) -> Result<Option<ConversationSummary>, Error> {
+        let Some(store) = self.sources().existing_store().await? else { return Ok(None) };
+        let Some(record) = store.conversation(&caller.name, id).await? else { return Ok(None) };
+        Ok(self.summaries(caller, store, vec![record]).await?.pop())
     }
 
     /// A conversation's last turns, oldest first. Absent if there is no such conversation.
@@ -103,6 +138,19 @@ impl Querent {
         let unknown = || Error::UnknownAnswer(id.to_owned());
         let store = self.sources().existing_store().await?.ok_or_else(unknown)?;
         Ok(store.turn_by_answer(&caller.name, id).await?.ok_or_else(unknown)?.source_id)
+    }
+
+    pub async fn retitle_conversation(
+        &self,
+        caller: &Caller,
+        id: &str,
+        title: &str,
+    ) -> Result<(), Error> {
+        check_id(id)?;
+        match self.sources().existing_store().await? {
+            Some(store) if store.retitle_conversation(&caller.name, id, title).await? => Ok(()),
+            _ => Err(Error::UnknownConversation(id.to_owned())),
+        }
     }
 
     pub async fn remove_conversation(&self, caller: &Caller, id: &str) -> Result<(), Error> {

@@ -42,6 +42,15 @@ pub(crate) fn tokens_in(text: &str) -> usize {
     text.len().div_ceil(3)
 }
 
+pub(crate) fn tokens_in_prompt(prompt: &Prompt) -> usize {
+    match prompt {
+        Prompt::Chat { stable, rest } => {
+            stable.iter().chain(rest).map(|it| tokens_in(&it.content)).sum()
+        }
+        Prompt::Completion { stable, rest } => tokens_in(stable) + tokens_in(rest),
+    }
+}
+
 pub(crate) struct Drafting<'a> {
     pub settings: &'a Settings,
     pub model: &'a ModelInfo,

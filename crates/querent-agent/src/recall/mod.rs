@@ -19,7 +19,7 @@ use crate::knowledge::Knowledge;
 use crate::playbook::{self, Followed};
 use crate::prompt::{notes, tokens_in};
 use crate::retrieval::{self, Found, Query, TableHit};
-use crate::view::View;
+use crate::view::{Known, View};
 use crate::{Ask, Error, Event, Note, NoteKind, Querent};
 
 /// Tokens of notes, and how many of one kind.
@@ -61,13 +61,12 @@ pub(crate) struct Recalled {
 pub(crate) async fn recall(
     querent: &Querent,
     view: &View<'_>,
-    catalog: &Arc<Catalog>,
+    Known { catalog, knowledge }: &Known,
     thread: &Thread,
     ask: &Ask,
     budget: Budget,
 ) -> Result<Recalled, Error> {
     let is_hosted = view.settings.model.choice.is_hosted();
-    let knowledge = view.knowledge().await?;
     // A lesson's SQL may hold a value that a mend took from the data.
     let mut lessons = playbook::live(view, &knowledge).await?;
     lessons.retain(|_| view.settings.shares_values || !is_hosted);
@@ -100,7 +99,7 @@ pub(crate) async fn recall(
             standing.len()
         )));
     }
-    let descriptions = descriptions(catalog, &shown, &found.tables, &knowledge);
+    let descriptions = descriptions(catalog, &shown, &found.tables, knowledge);
     let notes = within(ranked(&found, &library, &room, descriptions), room.retrieved);
     let unfound = of_kind(NoteKind::Preference).rev().filter(|it| is_hosted && !notes.contains(it));
     let named = found.notes.iter().filter(|it| it.is_named).map(|it| &library[it.note]);
@@ -108,7 +107,7 @@ pub(crate) async fn recall(
     lessons.retain(|it| notes.contains(&it.0));
     Ok(Recalled {
         catalog: Arc::clone(catalog),
-        knowledge,
+        knowledge: Arc::clone(knowledge),
         shown,
         budget,
         standing,

@@ -13,6 +13,7 @@ mod notes;
 mod ranking;
 mod search;
 mod selection;
+mod survey;
 mod tables;
 mod terms;
 mod vector;
@@ -28,6 +29,7 @@ use tokio::sync::Mutex;
 use utoipa::ToSchema;
 
 pub use search::{FoundNote, FoundTable, FoundValue, Search, SearchReport, SearchTimings};
+pub use survey::Survey;
 
 use crate::sources::Registration;
 use crate::view::View;

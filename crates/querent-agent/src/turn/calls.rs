@@ -2,21 +2,30 @@
 
 use std::time::Duration;
 
-use querent_models::{Model, Prompt, Reply, Reporter, Request};
+use querent_models::{Model, Reply, Reporter, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::journal::Journal;
 use crate::answer::timed;
-use crate::prompt::tokens_in;
+use crate::prompt::{tokens_in, tokens_in_prompt};
 use crate::view::View;
-use crate::{Error, Models, Usage};
+use crate::{Error, Models, Usage, spans};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Purpose {
     Draft,
     Explanation,
+}
+
+impl Purpose {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Draft => "draft",
+            Self::Explanation => "explanation",
+        }
+    }
 }
 
 /// Replies are matched by their order, not by their prompts: retrieval may have changed since the
@@ -74,10 +83,10 @@ impl<'a> Calls<'a> {
             .filter(|it| it.policy == policy);
         self.is_replaying = saved.is_some();
         let reply = match saved {
-            Some(checkpoint) => checkpoint.reply,
+            Some(checkpoint) => self.view.stage("replay").end(Ok::<_, Error>(checkpoint.reply))?,
             None => {
-                self.afford(size_of(&request.prompt))?;
-                let call = model.complete(request, reporter, self.view.cancel);
+                self.afford(tokens_in_prompt(&request.prompt))?;
+                let call = spans::complete(self.view, model, purpose.name(), request, reporter);
                 let reply = timed(&mut self.time, call).await?;
                 let tokens = reply.usage.input_tokens + reply.usage.output_tokens;
                 let checkpoint = Checkpoint { purpose, model: name.clone(), policy, reply };
@@ -102,14 +111,5 @@ impl<'a> Calls<'a> {
         } else {
             Ok(())
         }
-    }
-}
-
-fn size_of(prompt: &Prompt) -> usize {
-    match prompt {
-        Prompt::Chat { stable, rest } => {
-            stable.iter().chain(rest).map(|it| tokens_in(&it.content)).sum()
-        }
-        Prompt::Completion { stable, rest } => tokens_in(stable) + tokens_in(rest),
     }
 }

@@ -97,7 +97,8 @@ impl Turn<'_> {
                     findings: answer.findings.clone(),
                     rows: rows.clone(),
                 });
-                self.explain(&mut answer, &drafts, &checked, rows.as_deref()).await?;
+                let span = self.view.stage("explain");
+                span.end(self.explain(&mut answer, &drafts, &checked, rows.as_deref()).await)?;
                 answer.ran = rows.is_some();
                 answer.result = rows.map(Arc::unwrap_or_clone).unwrap_or_default();
             }

@@ -11,6 +11,7 @@ use crate::attempt::{self, Outcome, Tried};
 use crate::objection::Objection;
 use crate::prompt::Drafting;
 use crate::recall::{self, Budget, Recalled};
+use crate::view::Known;
 use crate::{Effort, Error, Event, reply, summary};
 
 /// Candidates in one search of the embedded model. Four cost about three times as much as one.
@@ -66,7 +67,8 @@ impl Drafts {
 impl Turn<'_> {
     pub(super) async fn draft_and_repair(&mut self, drafts: &mut Drafts) -> Result<(), Error> {
         let effort = self.view.settings.effort;
-        for round in 0..=self.view.settings.repairs {
+        let repairs = self.view.settings.repairs.min(self.ask.repairs.unwrap_or(usize::MAX));
+        for round in 0..=repairs {
             // A small model does better with its other candidates than with being told what was wrong.
             let searches = !drafts.has_searched
                 && self.is_embedded()
@@ -157,9 +159,10 @@ impl Turn<'_> {
         if is_first_try {
             self.view.events.send(Event::Notice(notice.to_owned()));
         }
+        let known =
+            &Known { catalog: catalog.clone(), knowledge: drafts.recalled.knowledge.clone() };
         drafts.recalled =
-            recall::recall(self.querent, self.view, catalog, &self.thread, self.ask, budget)
-                .await?;
+            recall::recall(self.querent, self.view, known, &self.thread, self.ask, budget).await?;
         drafts.subject = drafts.recalled.subject(self.view, &self.thread, self.ask.hint.as_deref());
         Ok(())
     }

@@ -120,11 +120,11 @@ impl Turn<'_> {
                 Ok((kind, input)) => {
                     let tool = kind.definition().0;
                     self.view.events.send(Event::UsingTool { tool, input: input.clone() });
-                    let outcome = match kind {
-                        Kind::Search => Ok(self.search(&input, recalled).await?),
-                        Kind::Query => self.query(&input, subject).await?,
-                        Kind::Proposal => self.propose(&input).await?,
-                    };
+                    let outcome = self.view.tool(tool, &input).end_tool(match kind {
+                        Kind::Search => self.search(&input, recalled).await.map(Ok),
+                        Kind::Query => self.query(&input, subject).await,
+                        Kind::Proposal => self.propose(&input).await,
+                    })?;
                     self.view.events.send(Event::ToolResult { tool, outcome: outcome.clone() });
                     (input, outcome)
                 }

@@ -51,6 +51,7 @@ impl Journal {
             .store
             .begin_turn(&scope.record, conversation, ask.question.trim(), &request)
             .await?;
+        view.events.send(Event::Recorded { turn: turn.id.clone(), source: turn.source_id.clone() });
         let trails = match conversation {
             Some(_) => {
                 scope.store.trails(&view.caller.name, &turn.conversation_id, HISTORY_TURNS).await?

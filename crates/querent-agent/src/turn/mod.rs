@@ -10,19 +10,16 @@ mod reflection;
 mod screening;
 mod verified;
 
-use std::sync::Arc;
 use std::time::Instant;
-
-use querent_sql::catalog::Catalog;
 
 use crate::answer::timed;
 use crate::conversation::follow_up::Bond;
-use crate::conversation::{Exchange, Thread};
+use crate::conversation::{Exchange, Thread, transcript};
 use crate::language::Language;
 use crate::memory::statements::{self, Message};
 use crate::playbook::Reflection;
 use crate::recall::{self, Budget};
-use crate::view::View;
+use crate::view::{Known, View};
 use crate::{Answer, Ask, Error, Querent, Status, Timings};
 use calls::Calls;
 use drafts::Drafts;
@@ -45,13 +42,16 @@ struct Turn<'a> {
 /// After an `Err` the turn stays unfinished in the store, and the same message resumes it.
 pub(crate) async fn take(querent: &Querent, view: &View<'_>, ask: &Ask) -> Result<Answer, Error> {
     let (started, mut timings) = (Instant::now(), Timings::default());
-    let catalog = timed(&mut timings.catalog, view.catalog(&ask.question)).await?;
-    let journal = Journal::open(view, ask).await?;
-    let Message { statements, question } = match ask.unsaved {
+    let reading = timed(&mut timings.catalog, view.known(&ask.question));
+    let known = view.stage("catalog").end(reading.await)?;
+    let catalog = &known.catalog;
+    let journal = view.stage("begin").end(Journal::open(view, ask).await)?;
+    let Message { statements, question } = match ask.unsaved || ask.is_from_an_agent {
         true => Message { statements: Vec::new(), question: ask.question.trim().to_owned() },
         false => statements::read(&ask.question),
     };
-    let thread = Thread::of(&question, &journal.history, &catalog);
+    let history = transcript::history(view, ask, &journal.history, catalog);
+    let thread = Thread::of(&question, &history, catalog);
     let spoken = if question.is_empty() { ask.question.clone() } else { thread.spoken() };
     let mut turn = Turn {
         querent,
@@ -69,12 +69,12 @@ pub(crate) async fn take(querent: &Querent, view: &View<'_>, ask: &Ask) -> Resul
     let remembered = turn.remember(&statements).await?;
     let mut answer = match question.is_empty() {
         true => turn.acknowledge(&remembered),
-        false => turn.answer(&catalog).await?,
+        false => turn.answer(&known).await?,
     };
     answer.remembered = remembered;
     let reflection = turn.complete(&mut answer);
     answer.timings_ms.total = started.elapsed();
-    journal.close(&mut answer, reflection.job()).await?;
+    view.stage("save").end(journal.close(&mut answer, reflection.job()).await)?;
     answer.timings_ms.total = started.elapsed();
     Ok(answer)
 }
@@ -84,10 +84,10 @@ impl Turn<'_> {
         !self.view.settings.model.choice.is_hosted()
     }
 
-    async fn answer(&mut self, catalog: &Arc<Catalog>) -> Result<Answer, Error> {
+    async fn answer(&mut self, known: &Known) -> Result<Answer, Error> {
+        let Known { catalog, knowledge } = known;
         // A draft stands for the model's reply, so its question is one for a model.
         let is_open = self.ask.draft.is_none();
-        let knowledge = self.view.knowledge().await?;
         let alone = knowledge.verified(&self.thread.question);
         let alone =
             alone.filter(|_| !self.thread.is_follow_up() || self.thread.bond < Bond::Changes);
@@ -101,8 +101,11 @@ impl Turn<'_> {
 
         let budget = Budget::of(self.view.settings);
         let recalling =
-            recall::recall(self.querent, self.view, catalog, &self.thread, self.ask, budget);
-        let recalled = timed(&mut self.timings.retrieval, recalling).await?;
+            recall::recall(self.querent, self.view, known, &self.thread, self.ask, budget);
+        let recalled = self
+            .view
+            .stage("retrieval")
+            .end(timed(&mut self.timings.retrieval, recalling).await)?;
         let subject = recalled.subject(self.view, &self.thread, self.ask.hint.as_deref());
         let mut drafts = Drafts::new(recalled, subject);
         if let Some(example) = example {

@@ -1,9 +1,16 @@
-//! The Model Context Protocol, over stdio and streamable HTTP.
+//! The Model Context Protocol: five tools, over streamable HTTP and stdio.
 
-use axum::Router;
+mod bounds;
+mod calls;
+mod front;
+mod handler;
+mod history;
+mod http;
+mod local;
+mod schema;
+mod text;
+mod tools;
 
-use crate::App;
-
-pub(crate) fn routes(_: &App) -> Router<App> {
-    Router::new()
-}
+pub use front::Front;
+pub(crate) use http::routes;
+pub use local::Local;

@@ -16,11 +16,12 @@ use crate::work::Work;
 
 const LISTED: usize = 50;
 const MOST_LISTED: usize = 500;
+const TITLE_CHARACTERS: usize = 200;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(list_conversations))
-        .routes(routes!(show_conversation, remove_conversation))
+        .routes(routes!(show_conversation, rename_conversation, remove_conversation))
         .routes(routes!(show_answer))
         .routes(routes!(give_feedback))
 }
@@ -39,6 +40,17 @@ impl Latest {
     }
 }
 
+#[derive(Deserialize, IntoParams)]
+struct Sought {
+    /// Words that the title or the questions must hold. The last 10,000 questions are searched.
+    search: Option<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewTitle {
+    title: String,
+}
+
 #[derive(Serialize, ToSchema)]
 struct Conversations {
     conversations: Vec<ConversationSummary>,
@@ -47,6 +59,8 @@ struct Conversations {
 #[derive(Serialize, ToSchema)]
 struct Conversation {
     id: String,
+    source: String,
+    title: String,
     /// Oldest first.
     turns: Vec<PastTurn>,
 }
@@ -66,14 +80,16 @@ enum Judgement {
 }
 
 /// List your conversations, the latest first
-#[utoipa::path(get, path = "/conversations", tag = "conversations", params(Latest),
+#[utoipa::path(get, path = "/conversations", tag = "conversations", params(Latest, Sought),
     responses((status = 200, description = "Your own only", body = Conversations)))]
 async fn list_conversations(
     State(app): State<App>,
     who: Identity,
     Query(latest): Query<Latest>,
+    Query(sought): Query<Sought>,
 ) -> Result<Json<Conversations>, ApiError> {
-    let conversations = app.querent.conversations(&who.caller, latest.count()?).await?;
+    let (words, count) = (sought.search.unwrap_or_default(), latest.count()?);
+    let conversations = app.querent.search_conversations(&who.caller, &words, count).await?;
     Ok(Json(Conversations { conversations }))
 }
 
@@ -86,10 +102,30 @@ async fn show_conversation(
     Path(id): Path<String>,
     Query(latest): Query<Latest>,
 ) -> Result<Json<Conversation>, ApiError> {
-    match app.querent.past_turns(&who.caller, &id, latest.count()?).await? {
-        Some(turns) => Ok(Json(Conversation { id, turns })),
-        None => Err(Error::UnknownConversation(id).into()),
+    let unknown = || Error::UnknownConversation(id.clone());
+    let turns = app.querent.past_turns(&who.caller, &id, latest.count()?).await?;
+    let summary = app.querent.conversation(&who.caller, &id).await?;
+    let (ConversationSummary { id, source, title, .. }, turns) =
+        summary.zip(turns).ok_or_else(unknown)?;
+    Ok(Json(Conversation { id, source, title, turns }))
+}
+
+/// Give a conversation another title
+#[utoipa::path(patch, path = "/conversations/{id}", tag = "conversations", request_body = NewTitle,
+    responses((status = 204, description = "It is renamed")))]
+async fn rename_conversation(
+    State(app): State<App>,
+    who: Identity,
+    Path(id): Path<String>,
+    Json(NewTitle { title }): Json<NewTitle>,
+) -> Result<StatusCode, ApiError> {
+    let title = title.trim();
+    if !(1..=TITLE_CHARACTERS).contains(&title.chars().count()) {
+        let message = format!("give 1 to {TITLE_CHARACTERS} characters");
+        return Err(ApiError::invalid(message).about("title"));
     }
+    app.querent.retitle_conversation(&who.caller, &id, title).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Remove a conversation, with its answers and their rows

@@ -1,7 +1,6 @@
 //! What people have written about a source. Anyone who may ask it reads that; its managers change it.
 
 use axum::extract::State;
-use querent_agent::Error;
 use querent_agent::knowledge::{
     Change, Drafted, Entry, Exchange, KnowledgeFile, KnowledgeReport, Listing,
 };
@@ -156,9 +155,9 @@ async fn draft_knowledge(
 ) -> Result<Json<Drafted>, ApiError> {
     let work = Work::new(&app, &who, "draft_knowledge");
     let (Work { events, cancel, .. }, database) = (&work, work.open(Some(&source)).await?);
-    let mut ticket = app.limits.admit(&app, &who).await?;
+    let mut ticket = work.admit().await?;
     let drafting = async {
-        cancel.run_until_cancelled(ticket.wait(drop)).await.ok_or(Error::Cancelled)?;
+        work.wait_for_model(&mut ticket, drop).await?;
         app.querent.draft_knowledge(&who.caller, &database, events, cancel).await
     };
     work.run(drafting).await.map(Json)

@@ -1,16 +1,22 @@
 //! The routes under `/api/v1`, one module for each resource.
 
 mod ask;
+mod audit;
 mod conversations;
 mod jobs;
 mod keys;
 mod knowledge;
 mod memory;
+mod model;
 mod publications;
+
+mod paging;
 mod queries;
 mod reviews;
 mod sharing;
 mod sign_in;
+mod traces;
+mod usage;
 mod users;
 
 use utoipa_axum::router::OpenApiRouter;
@@ -20,17 +26,21 @@ use crate::App;
 pub fn routes() -> OpenApiRouter<App> {
     let resources = [
         ask::routes(),
+        audit::routes(),
         conversations::routes(),
         jobs::routes(),
         keys::routes(),
         knowledge::routes(),
         memory::routes(),
         publications::routes(),
+        model::routes(),
         queries::routes(),
         reviews::routes(),
         sharing::routes(),
         sign_in::routes(),
         users::routes(),
+        traces::routes(),
+        usage::routes(),
     ];
     resources.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge)
 }

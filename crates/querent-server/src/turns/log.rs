@@ -12,7 +12,6 @@ use crate::error::ApiError;
 pub struct Turn {
     /// The answer's.
     pub id: String,
-    pub conversation: String,
     pub source: String,
     /// Stops the model and the query.
     pub cancel: CancellationToken,

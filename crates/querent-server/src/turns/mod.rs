@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use futures_util::FutureExt;
-use querent_agent::{Answer, Ask, Database, Error, Event, new_conversation_id};
+use querent_agent::{Answer, Ask, Database, Event, new_conversation_id};
 
 pub use elsewhere::{Sent, announce};
 pub use event::{Step, TurnEvent};
@@ -56,17 +56,12 @@ impl App {
         });
         work.activity().begin_turn(&id, &ask);
         let database = work.open(source.as_deref()).await?;
-        let admission = self.limits.admit(self, who).await;
-        let ticket = admission.inspect_err(|error| work.activity().outcome = error.code)?;
+        let ticket = work.admit().await?;
 
         let source = work.activity().source.clone().unwrap_or_default();
-        log.extend([TurnEvent::Started {
-            id: id.clone(),
-            conversation: conversation.clone(),
-            source: source.clone(),
-        }]);
+        log.extend([TurnEvent::Started { id: id.clone(), conversation, source: source.clone() }]);
         let (owner, cancel) = (who.caller.name.clone(), work.cancel.clone());
-        let turn = Arc::new(Turn { id, conversation, source, cancel, owner, log });
+        let turn = Arc::new(Turn { id, source, cancel, owner, log });
         self.turns.add(&turn, &database);
         self.in_flight.spawn(take(Arc::clone(&turn), work, ticket, database, ask));
         Ok(turn)
@@ -77,7 +72,7 @@ async fn take(turn: Arc<Turn>, work: Work, mut ticket: Ticket, database: Arc<Dat
     let app = work.app.clone();
     let answering = work.run(async {
         let queued = |ahead: u64| turn.log.extend([Step::Queued.event(None, Some(ahead))]);
-        work.cancel.run_until_cancelled(ticket.wait(queued)).await.ok_or(Error::Cancelled)?;
+        work.wait_for_model(&mut ticket, queued).await?;
         app.querent.ask(&work.who.caller, &database, &ask, &work.events, &work.cancel).await
     });
     let outcome = AssertUnwindSafe(answering).catch_unwind().await;

@@ -20,6 +20,13 @@ use crate::StoreError;
 const POOL_SIZE: usize = 8;
 /// How long to wait for a lock or a free connection.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// More than one turn uses, so that the next prepares none.
+const STATEMENTS_KEPT: usize = 128;
+/// A connection that worked this recently is not asked whether it still does.
+const TRUSTED_FOR: Duration = Duration::from_millis(200);
+
+/// The outcome of a commit that is on its way to the disk.
+type Pending = tokio::sync::oneshot::Receiver<Result<(), StoreError>>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Access {
@@ -50,6 +57,11 @@ pub(crate) struct RowLocks {
 #[async_trait]
 trait Engine: fmt::Display + Send + Sync {
     async fn connect(&self) -> Result<Box<dyn Connection>, StoreError>;
+
+    /// A connection for one transaction, where those have one apart from the pool.
+    async fn writer(&self) -> Result<Option<Box<dyn Connection>>, StoreError> {
+        Ok(None)
+    }
 }
 
 #[async_trait]
@@ -58,6 +70,8 @@ trait Connection: Send + Sync {
     async fn execute(&self, sql: &str, parameters: Vec<Cell>) -> Result<u64, StoreError>;
     async fn script(&self, sql: &str) -> Result<(), StoreError>;
     async fn begin(&self, access: Access) -> Result<(), StoreError>;
+    /// What is pending goes on once the connection is dropped.
+    async fn commit(&self) -> Result<Option<Pending>, StoreError>;
     async fn lock(&self, lock: Lock) -> Result<(), StoreError>;
     fn row_locks(&self) -> RowLocks;
     /// A query for the names of all that is in the store.
@@ -65,7 +79,9 @@ trait Connection: Send + Sync {
     /// A query for the names of the tables that have an `owner` column.
     fn owned_tables_query(&self) -> &'static str;
 
-    async fn is_alive(&self) -> bool {
+    fn expect_brief_statements(&self) {}
+
+    async fn is_alive(&self, _is_trusted: bool) -> bool {
         true
     }
 
@@ -88,8 +104,13 @@ impl managed::Manager for Manager {
         self.0.connect().await
     }
 
-    async fn recycle(&self, connection: &mut Self::Type, _: &Metrics) -> RecycleResult<StoreError> {
-        connection.is_alive().await.then_some(()).ok_or(RecycleError::message("it was closed"))
+    async fn recycle(
+        &self,
+        connection: &mut Self::Type,
+        used: &Metrics,
+    ) -> RecycleResult<StoreError> {
+        let is_alive = connection.is_alive(used.last_used() < TRUSTED_FOR).await;
+        is_alive.then_some(()).ok_or(RecycleError::message("it was closed"))
     }
 }
 
@@ -116,14 +137,17 @@ impl Backend {
     }
 
     pub async fn session(&self) -> Result<Session, StoreError> {
-        self.0.get().await.map(Session).map_err(|error| match error {
+        self.0.get().await.map(Held::Pooled).map(Session).map_err(|error| match error {
             PoolError::Backend(error) => error,
             _ => StoreError::Busy(self.to_string()),
         })
     }
 
     pub async fn begin(&self, access: Access) -> Result<Transaction, StoreError> {
-        let transaction = Transaction(Some(self.session().await?));
+        let transaction = Transaction(Some(match self.0.manager().0.writer().await? {
+            Some(writer) => Session(Held::Writer(writer)),
+            None => self.session().await?,
+        }));
         transaction.connection().begin(access).await?;
         Ok(transaction)
     }
@@ -137,7 +161,12 @@ impl fmt::Display for Backend {
 }
 
 /// A connection, until it is dropped. Hold one at a time, or a busy pool deadlocks.
-pub(crate) struct Session(Object<Manager>);
+pub(crate) struct Session(Held);
+
+enum Held {
+    Pooled(Object<Manager>),
+    Writer(Box<dyn Connection>),
+}
 
 impl Session {
     pub async fn query(&self, sql: &str, parameters: Vec<Cell>) -> Result<Vec<Row>, StoreError> {
@@ -184,11 +213,14 @@ impl Session {
     }
 
     fn connection(&self) -> &dyn Connection {
-        &**self.0
+        match &self.0 {
+            Held::Pooled(connection) => &***connection,
+            Held::Writer(connection) => &**connection,
+        }
     }
 }
 
-/// Dropping it closes its connection, which rolls back even when the caller was cancelled.
+/// Dropping it rolls it back, even when the caller was cancelled.
 pub(crate) struct Transaction(Option<Session>);
 
 impl Transaction {
@@ -201,10 +233,18 @@ impl Transaction {
         self.connection().row_locks()
     }
 
+    /// For one whose statements each find a few rows by key. SQLite then runs them in place.
+    pub fn brief(self) -> Self {
+        self.connection().expect_brief_statements();
+        self
+    }
+
+    /// Returns once it is on the disk.
     pub async fn commit(mut self) -> Result<(), StoreError> {
-        self.script("COMMIT").await?;
+        let pending = self.connection().commit().await?;
         self.0 = None;
-        Ok(())
+        let Some(pending) = pending else { return Ok(()) };
+        pending.await.unwrap_or(Err(StoreError::Stopping))
     }
 }
 
@@ -218,7 +258,8 @@ impl Deref for Transaction {
 
 impl Drop for Transaction {
     fn drop(&mut self) {
-        if let Some(Session(pooled)) = self.0.take() {
+        if let Some(Session(Held::Pooled(pooled))) = self.0.take() {
+            // Closing the connection needs no waiting, as a `ROLLBACK` would.
             drop(Object::take(pooled));
         }
     }

@@ -1,19 +1,25 @@
 //! The store as the schema `querent` of a PostgreSQL database.
 
+use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use querent_sources::postgres::Connector;
-use tokio_postgres::Client;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{ToSql, Type};
+use tokio_postgres::{Client, Statement};
 
-use super::{Access, Cell, Connection, Engine, Lock, PATIENCE, Row, RowLocks};
+use super::{
+    Access, Cell, Connection, Engine, Lock, PATIENCE, Pending, Row, RowLocks, STATEMENTS_KEPT,
+};
 use crate::StoreError;
 
 /// Keeps our advisory locks apart from other programs'. It spells QRNT.
 const LOCK_CLASS: i32 = 0x5152_4e54;
+
+/// A statement with more is a batch, whose text seldom repeats.
+const MOST_PREPARED_PARAMETERS: usize = 24;
 
 /// `IF NOT EXISTS` would need the right to create schemas, even when this one exists.
 const CREATE_SCHEMA: &str = "DO $$ BEGIN
@@ -48,7 +54,7 @@ impl fmt::Display for Postgres {
 impl Engine for Postgres {
     async fn connect(&self) -> Result<Box<dyn Connection>, StoreError> {
         let client = self.0.connect().await.map_err(StoreError::Server)?;
-        let open = Open { connector: Arc::clone(&self.0), client };
+        let open = Open { connector: Arc::clone(&self.0), client, state: Mutex::default() };
         // The last setting frees the locks of a replica that vanished in a transaction.
         let wait = PATIENCE.as_millis();
         let settings = format!(
@@ -63,9 +69,61 @@ impl Engine for Postgres {
 struct Open {
     connector: Arc<Connector>,
     client: Client,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    prepared: HashMap<(String, Vec<Type>), Statement>,
+    /// What begins the transaction. It travels with the first statement, which saves a round trip.
+    opening: Option<String>,
 }
 
 impl Open {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn send<T>(
+        &self,
+        request: impl Future<Output = Result<T, tokio_postgres::Error>>,
+    ) -> Result<T, StoreError> {
+        let opening = self.state().opening.take();
+        let outcome = match opening {
+            // The client sends requests in the order in which they are first polled.
+            Some(script) => {
+                let (opened, outcome) =
+                    tokio::join!(biased; self.client.batch_execute(&script), request);
+                opened.and(outcome)
+            }
+            None => request.await,
+        };
+        outcome.map_err(|error| self.explain(error))
+    }
+
+    /// Absent for a batch, and where a NULL leaves a parameter's type open.
+    async fn prepared(
+        &self,
+        sql: &str,
+        parameters: &[Typed<'_>],
+    ) -> Result<Option<Statement>, tokio_postgres::Error> {
+        let key = (sql.to_owned(), Vec::from_iter(parameters.iter().map(|it| it.1.clone())));
+        if key.1.len() > MOST_PREPARED_PARAMETERS || key.1.contains(&Type::UNKNOWN) {
+            return Ok(None);
+        }
+        let known = self.state().prepared.get(&key).cloned();
+        if known.is_some() {
+            return Ok(known);
+        }
+        let statement = self.client.prepare_typed(sql, &key.1).await?;
+        let mut state = self.state();
+        if state.prepared.len() >= STATEMENTS_KEPT {
+            state.prepared.clear();
+        }
+        state.prepared.insert(key, statement.clone());
+        Ok(Some(statement))
+    }
+
     fn explain(&self, error: tokio_postgres::Error) -> StoreError {
         let Some(refusal) = error.as_db_error() else {
             return StoreError::Server(self.connector.explain(error));
@@ -89,16 +147,30 @@ impl Open {
 #[async_trait]
 impl Connection for Open {
     async fn query(&self, sql: &str, parameters: Vec<Cell>) -> Result<Vec<Row>, StoreError> {
-        let rows = self.client.query_typed(sql, &typed(&parameters)).await;
-        rows.and_then(|rows| rows.iter().map(row).collect()).map_err(|it| self.explain(it))
+        let parameters = typed(&parameters);
+        self.send(async {
+            let rows = match self.prepared(sql, &parameters).await? {
+                Some(statement) => self.client.query(&statement, &values(&parameters)).await?,
+                None => self.client.query_typed(sql, &parameters).await?,
+            };
+            rows.iter().map(row).collect()
+        })
+        .await
     }
 
     async fn execute(&self, sql: &str, parameters: Vec<Cell>) -> Result<u64, StoreError> {
-        self.client.execute_typed(sql, &typed(&parameters)).await.map_err(|it| self.explain(it))
+        let parameters = typed(&parameters);
+        self.send(async {
+            match self.prepared(sql, &parameters).await? {
+                Some(statement) => self.client.execute(&statement, &values(&parameters)).await,
+                None => self.client.execute_typed(sql, &parameters).await,
+            }
+        })
+        .await
     }
 
     async fn script(&self, sql: &str) -> Result<(), StoreError> {
-        self.client.batch_execute(sql).await.map_err(|it| self.explain(it))
+        self.send(self.client.batch_execute(sql)).await
     }
 
     async fn begin(&self, access: Access) -> Result<(), StoreError> {
@@ -111,7 +183,12 @@ impl Connection for Open {
                 format!("{begin}; SELECT pg_advisory_xact_lock({lock}); {CREATE_SCHEMA}")
             }
         };
-        self.script(&script).await
+        self.state().opening = Some(script);
+        Ok(())
+    }
+
+    async fn commit(&self) -> Result<Option<Pending>, StoreError> {
+        self.script("COMMIT").await.map(|()| None)
     }
 
     async fn lock(&self, lock: Lock) -> Result<(), StoreError> {
@@ -136,8 +213,8 @@ impl Connection for Open {
          WHERE relnamespace = 'querent'::regnamespace AND relkind = 'r' AND attname = 'owner'"
     }
 
-    async fn is_alive(&self) -> bool {
-        self.client.check_connection().await.is_ok()
+    async fn is_alive(&self, is_trusted: bool) -> bool {
+        !self.client.is_closed() && (is_trusted || self.client.check_connection().await.is_ok())
     }
 }
 
@@ -145,8 +222,14 @@ fn lock_arguments(lock: Lock) -> String {
     format!("{LOCK_CLASS}, {}", lock as i32)
 }
 
-fn typed(parameters: &[Cell]) -> Vec<(&(dyn ToSql + Sync), Type)> {
-    fn typed_cell(cell: &Cell) -> (&(dyn ToSql + Sync), Type) {
+type Typed<'a> = (&'a (dyn ToSql + Sync), Type);
+
+fn values<'a>(parameters: &[Typed<'a>]) -> Vec<&'a (dyn ToSql + Sync)> {
+    parameters.iter().map(|it| it.0).collect()
+}
+
+fn typed(parameters: &[Cell]) -> Vec<Typed<'_>> {
+    fn typed_cell(cell: &Cell) -> Typed<'_> {
         match cell {
             Cell::Null => (&None::<&str>, Type::UNKNOWN),
             Cell::Integer(number) => (number, Type::INT8),

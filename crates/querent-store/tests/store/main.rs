@@ -17,11 +17,13 @@ macro_rules! on_both_engines {
 
 mod accounts;
 mod formats;
+mod groups;
 mod jobs;
 mod keys;
 mod knowledge;
 mod lessons;
 mod memories;
+mod observations;
 mod postgres;
 mod rotation;
 mod sources;

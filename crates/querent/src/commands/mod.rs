@@ -11,6 +11,7 @@ mod feedback;
 mod job;
 mod key;
 mod knowledge;
+mod mcp;
 mod memory;
 mod model;
 mod search;
@@ -65,6 +66,7 @@ pub async fn run(
         }
         Command::Eval(arguments) => eval::run(&arguments, config, cancel).await,
         Command::Serve(_) => serve::run(config, cancel).await,
+        Command::Mcp { server } => mcp::run(server.as_deref(), config, cancel).await,
         Command::Source(command) => promptly(source::run(command, config, cancel), cancel).await,
         Command::User(command) => promptly(user::run(command, config, cancel), cancel).await,
         Command::Key(command) => promptly(key::run(command, config), cancel).await,

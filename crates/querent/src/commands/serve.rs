@@ -1,6 +1,6 @@
 //! `querent serve`.
 
-use querent_agent::{CancellationToken, Querent};
+use querent_agent::{CancellationToken, Querent, Settings};
 use querent_server::{App, Listener, observe};
 
 use crate::config::Config;
@@ -12,7 +12,7 @@ pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Fa
     observe::start_logging(&settings.observe);
     let listener = Listener::bind(settings.listen)?;
     settings.listen = listener.address;
-    let querent = Querent::new(config.settings.clone());
+    let querent = Querent::new(Settings { rests_catalogs: true, ..config.settings.clone() });
     let app = App::new(querent, settings, config.caller.tables.clone()).await?;
     if let Some(location) = &config.db {
         let sources = app.querent.sources();

@@ -147,6 +147,7 @@ impl Display {
             | Event::Attempted(_)
             | Event::Explained(_)
             | Event::Chosen { .. } => return,
+            Event::Span(_) | Event::Recorded { .. } => return,
             Event::UsingTool { tool, .. } => {
                 (format!("The model uses {tool}"), String::new(), true)
             }

@@ -1,6 +1,13 @@
 use crate::Home;
+use crate::serve::Server;
 
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference.md");
+fn assert_is_current(doc: &str, generated: &str) {
+    let path = format!("{}/../../docs/{doc}", env!("CARGO_MANIFEST_DIR"));
+    if std::env::var_os("UPDATE_REFERENCE").is_some() {
+        std::fs::write(&path, generated).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == generated, "run `make reference`");
+}
 
 /// Each command that has none below it.
 fn commands_under(parent: &str, help: &impl Fn(&str) -> String) -> Vec<String> {
@@ -26,8 +33,12 @@ fn the_reference_matches_the_help() {
         let own = help.split("\nDatabase:\n").next().unwrap();
         reference += &format!("\n## querent {command}\n\n```text\n{own}```\n");
     }
-    if std::env::var_os("UPDATE_REFERENCE").is_some() {
-        std::fs::write(PATH, &reference).unwrap();
-    }
-    assert!(std::fs::read_to_string(PATH).unwrap() == reference, "run `make reference`");
+    assert_is_current("reference.md", &reference);
+}
+
+#[test]
+fn the_openapi_file_matches_the_server() {
+    let home = Home::new();
+    let served = Server::start(&home, &[]).client().get("/api/v1/openapi.json");
+    assert_is_current("openapi.json", &format!("{}\n", served.text()));
 }

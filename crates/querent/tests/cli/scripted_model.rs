@@ -18,6 +18,8 @@ use tokio::sync::watch;
 pub const WRONG_KEY: &str = "<401>";
 /// Put after a reply to have it stop at the length limit.
 pub const CUT_OFF: &str = "<length>";
+/// Put after a reply to have it report 40 of its prompt's tokens as cached.
+pub const CACHED: &str = "<cached>";
 /// Alone, a reply that never comes. After some text, a stream that waits there for `release`.
 pub const HANG: &str = "<hang>";
 const CALLS: &str = "<calls>";
@@ -143,7 +145,10 @@ async fn chat(
             (StatusCode::UNAUTHORIZED, Json(json!({"error": {"message": message}}))).into_response()
         }
         reply => {
-            let usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
+            let mut usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
+            if reply.contains(CACHED) {
+                usage["prompt_tokens_details"] = json!({"cached_tokens": 40});
+            }
             Json(json!({"choices": [choice(reply, turn)], "usage": usage})).into_response()
         }
     }
@@ -166,7 +171,7 @@ fn held(reply: &str, mut is_released: watch::Receiver<bool>) -> Response {
 
 fn choice(reply: &str, turn: usize) -> Value {
     let finish = |reason| if reply.ends_with(CUT_OFF) { "length" } else { reason };
-    let reply = reply.replace(CUT_OFF, "");
+    let reply = reply.replace(CUT_OFF, "").replace(CACHED, "");
     let Some((text, calls)) = reply.split_once(CALLS) else {
         return json!({"message": {"content": reply}, "finish_reason": finish("stop")});
     };

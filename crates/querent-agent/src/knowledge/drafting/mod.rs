@@ -17,7 +17,7 @@ use super::error::KnowledgeError;
 use super::holdings::Holdings;
 use super::names::Names;
 use crate::view::View;
-use crate::{Caller, Database, Error, Event, Events, Querent};
+use crate::{Caller, Database, Error, Event, Events, Querent, spans};
 
 /// A wider table takes several calls. A small model loses its place in a long list.
 const EMBEDDED_COLUMNS: usize = 24;
@@ -115,7 +115,8 @@ async fn ask(
     let embedded = model.info().embedded;
     let request =
         prompt::request(catalog, table, parts, embedded, embedded || view.settings.shares_values);
-    let reply = model.complete(request, std::sync::Arc::new(|_| ()), view.cancel).await?;
+    let report = std::sync::Arc::new(|_| ());
+    let reply = spans::complete(view, model, "description", request, report).await?;
     let Some(candidate) = reply.candidates.first() else {
         return Ok(vec![String::new(); parts.len()]);
     };

@@ -219,3 +219,15 @@ fn shutdown_drains_the_turns_in_flight_and_stops_those_that_outlast_it() {
         assert!(server.child.wait().unwrap().success());
     }
 }
+
+#[test]
+fn a_value_written_while_the_catalog_rests_is_not_mended_away() {
+    let database = POSTGRES.database("CREATE TABLE customer AS SELECT 'Brazil' AS country");
+    let home = Home::new();
+    let server = Server::start(&home, &["--db", &database.url()]);
+    let sql = json!({"sql": "SELECT COUNT(*) FROM customer WHERE country = 'brazil'"});
+    let mended = || server.client().post("/api/v1/check", sql.clone()).ok()["fixed_sql"].clone();
+    assert!(mended().as_str().unwrap().contains("'Brazil'"));
+    database.execute("INSERT INTO customer VALUES ('brazil')");
+    assert_eq!(mended(), Value::Null);
+}

@@ -4,9 +4,17 @@ mod accounts;
 mod answers;
 mod gate;
 mod http;
+mod inference;
 mod learning;
+mod limits;
+mod mcp;
+mod observe;
 mod oidc;
+mod open_webui;
+mod openai;
+mod otlp;
 mod sessions;
+mod web;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};

@@ -1,0 +1,136 @@
+//! The profiled catalogs that an open database keeps, and when each is read again.
+//!
+//! A busy database has always changed. So a process that serves many questions lets a catalog rest
+//! for a while, during which its profiles count as samples and the checker trusts them no further.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use querent_sources::profile::{self, Plan};
+use querent_sql::catalog::Catalog;
+use querent_sql::profile::TableProfile;
+use querent_sql::words;
+
+use crate::threads::aside;
+use crate::view::View;
+use crate::{Error, Event, TablePatterns};
+
+/// For a database on a server, where any write counts as a change, and for an unfinished profile.
+const SHORT_REST: Duration = Duration::from_secs(5);
+/// A catalog that took longer than this to read,
+const SLOW: Duration = Duration::from_secs(1);
+/// rests for this many times as long as it took.
+const SLOW_REST: u32 = 5;
+
+#[derive(Default)]
+pub(crate) struct Catalogs(Mutex<HashMap<TablePatterns, Arc<Slot>>>);
+
+#[derive(Default)]
+struct Slot {
+    last: Mutex<Option<Arc<Reading>>>,
+    /// Held by the one who reads the next.
+    reader: tokio::sync::Mutex<()>,
+}
+
+struct Reading {
+    catalog: Arc<Catalog>,
+    version: String,
+    /// Nothing was left unread for lack of time.
+    is_finished: bool,
+    rests_until: Instant,
+    /// The same catalog, for when the database is known to have changed.
+    outdated: OnceLock<Arc<Catalog>>,
+}
+
+impl View<'_> {
+    /// The caller's tables with their profiles. Those that `focus` names are read first.
+    pub async fn profiled(&self, focus: &str) -> Result<Arc<Catalog>, Error> {
+        let tables = self.caller.tables.clone();
+        let slot = Arc::clone(locked(&self.database.catalogs.0).entry(tables).or_default());
+        let last = || locked(&slot.last).clone();
+        if let Some(catalog) =
+            last().filter(|it| it.rests()).and_then(|it| it.outdated.get().cloned())
+        {
+            return Ok(catalog);
+        }
+        let asking = self.cancel.run_until_cancelled(self.database.source.version());
+        let version = asking.await.ok_or(Error::Cancelled)?;
+        let serves = |it: &Arc<Reading>| it.rests() || (it.is_finished && it.version == version);
+        let need_not_wait = || self.settings.rests_catalogs && slot.reader.try_lock().is_err();
+        if let Some(reading) = last().filter(|it| serves(it) || need_not_wait()) {
+            return Ok(reading.as_of(&version));
+        }
+
+        let waiting = self.cancel.run_until_cancelled(slot.reader.lock());
+        let _reader = waiting.await.ok_or(Error::Cancelled)?;
+        if let Some(reading) = last().filter(serves) {
+            return Ok(reading.as_of(&version));
+        }
+        let reading = aside(self.read_catalog(focus, version)).await?;
+        let catalog = Arc::clone(&reading.catalog);
+        *locked(&slot.last) = Some(Arc::new(reading));
+        Ok(catalog)
+    }
+
+    async fn read_catalog(&self, focus: &str, version: String) -> Result<Reading, Error> {
+        let (started, source) = (Instant::now(), &*self.database.source);
+        let mut catalog = self.schema().await?;
+        let report = |table: &str| self.events.send(Event::Profiling { table: table.to_owned() });
+        let folder = self.settings.profile_folder();
+        let plan =
+            Plan { folder: &folder, budget: self.settings.profile_budget, focus, report: &report };
+        let outcome = profile::enrich(source, &mut catalog, &plan, self.cancel).await?;
+        if outcome.unread_tables > 0 {
+            let unread = words::counted(outcome.unread_tables as u64, "table");
+            let line = format!(
+                "--profile-seconds ran out with {unread} unread. The next run goes on from there."
+            );
+            self.events.send(Event::Notice(line));
+        }
+        if let Some(error) = outcome.not_saved {
+            self.events.send(Event::Notice(format!("The profile was not kept: {error}.")));
+        }
+        let rest = match started.elapsed() {
+            _ if !self.settings.rests_catalogs => Duration::ZERO,
+            time if time > SLOW => time * SLOW_REST,
+            _ if source.dialect().runs_on_a_server() || !outcome.finished => SHORT_REST,
+            _ => Duration::ZERO,
+        };
+        Ok(Reading {
+            catalog: Arc::new(catalog),
+            version,
+            is_finished: outcome.finished,
+            rests_until: Instant::now() + rest,
+            outdated: OnceLock::new(),
+        })
+    }
+}
+
+impl Reading {
+    fn rests(&self) -> bool {
+        Instant::now() < self.rests_until
+    }
+
+    fn as_of(&self, version: &str) -> Arc<Catalog> {
+        match self.version == version {
+            true => Arc::clone(&self.catalog),
+            false => Arc::clone(self.outdated.get_or_init(|| as_a_sample(&self.catalog))),
+        }
+    }
+}
+
+fn as_a_sample(catalog: &Arc<Catalog>) -> Arc<Catalog> {
+    let mut sample = Arc::clone(catalog);
+    for (place, table) in catalog.tables.iter().enumerate() {
+        if let Some(profile) = table.profile.as_deref().filter(|it| it.complete) {
+            let profile = TableProfile { complete: false, ..profile.clone() };
+            Arc::make_mut(&mut sample).tables[place].profile = Some(Arc::new(profile));
+        }
+    }
+    sample
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
