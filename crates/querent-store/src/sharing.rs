@@ -108,11 +108,6 @@ impl Store {
             .collect()
     }
 
-    /// Nobody has a name until there are accounts.
-    pub async fn user_id(&self, _name: &str) -> Result<Option<String>, StoreError> {
-        Ok(None)
-    }
-
     /// Sharing again changes nothing.
     pub async fn share(&self, source: &SourceRecord, grantee: &Grantee) -> Result<(), StoreError> {
         let owner = if let Grantee::User(id) = grantee { id } else { &source.owner };
@@ -172,7 +167,7 @@ impl Store {
 
 /// SQL for what people call the owner that a column holds.
 pub(crate) fn login_of(owner: &str) -> String {
-    owner.to_owned()
+    format!("COALESCE((SELECT users.name FROM users WHERE users.id = {owner}), {owner})")
 }
 
 impl Grantee {

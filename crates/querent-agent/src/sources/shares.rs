@@ -89,7 +89,7 @@ async fn grantee(store: &Store, with: &str) -> Result<Option<Grantee>, Error> {
     match with.split_once(':') {
         None if with == EVERYONE => Ok(Some(Grantee::Everyone)),
         Some(("group", name)) => Ok(Some(Grantee::Group(checked_group(name)?.to_owned()))),
-        Some(("user", name)) => Ok(store.user_id(name).await?.map(Grantee::User)),
+        Some(("user", name)) => Ok(store.user_by_name(name).await?.map(|it| Grantee::User(it.id))),
         _ => Err(Error::BadAccess("share with everyone, group:NAME or user:NAME".to_owned())),
     }
 }

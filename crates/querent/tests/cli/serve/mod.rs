@@ -13,7 +13,10 @@ mod oidc;
 mod open_webui;
 mod openai;
 mod otlp;
+mod policies;
 mod sessions;
+mod sharing;
+mod team;
 mod web;
 
 use std::io::{BufRead, BufReader};
