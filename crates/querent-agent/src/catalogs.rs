@@ -43,6 +43,12 @@ struct Reading {
     outdated: OnceLock<Arc<Catalog>>,
 }
 
+impl Catalogs {
+    pub fn clear(&self) {
+        locked(&self.0).clear();
+    }
+}
+
 impl View<'_> {
     /// The caller's tables with their profiles. Those that `focus` names are read first.
     pub async fn profiled(&self, focus: &str) -> Result<Arc<Catalog>, Error> {

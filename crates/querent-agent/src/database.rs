@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use querent_sources::export::Writer;
-use querent_sources::files::{ImportOptions, Report};
+use querent_sources::files::Report;
 use querent_sources::{Opened, Options, Source, is_url, paths_in};
 use querent_sql::Dialect;
 use tokio::sync::Mutex;
@@ -41,16 +41,13 @@ pub struct Database {
 impl Database {
     pub(crate) async fn open(
         location: &str,
-        import: ImportOptions,
+        options: &Options,
         scopes: Scopes,
-        settings: &Settings,
         events: &Events,
         cancel: &CancellationToken,
     ) -> Result<Self, Error> {
         events.send(Event::Opening);
-        let (cache, duckdb_library) = (settings.cache.clone(), settings.duckdb_library.clone());
-        let options = Options { cache, import, duckdb_library };
-        let Opened { source, report } = querent_sources::open(location, &options, cancel).await?;
+        let Opened { source, report } = querent_sources::open(location, options, cancel).await?;
         if let Some(Report { is_new, lines, doubts }) = &report {
             let news = lines.iter().filter(|_| *is_new);
             news.chain(doubts).for_each(|line| events.send(Event::Notice(line.clone())));

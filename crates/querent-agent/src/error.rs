@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use querent_models::ModelError;
+use querent_models::hub::format_size;
 use querent_sources::SourceError;
 use querent_sources::export::ExportError;
 use querent_store::StoreError;
@@ -68,6 +69,18 @@ pub enum Error {
          and is not `demo`. The name comes first: `querent source add NAME LOCATION`"
     )]
     BadSourceName,
+    /// What was given for a source, an upload or a host makes no sense.
+    #[error("{0}")]
+    BadSource(String),
+    /// A location or a file does not open. It names no path on this machine.
+    #[error("{0}")]
+    Unusable(String),
+    #[error(
+        "the upload takes {}, and the owner's others take {} of the {} allowed. Remove an uploaded \
+         source, or send less",
+        format_size(*bytes), format_size(*used), format_size(*limit)
+    )]
+    UploadQuota { bytes: u64, used: u64, limit: u64 },
     #[error("there are {0} sources. Name one as `source`")]
     WhichSource(usize),
     #[error("{0}")]
@@ -138,6 +151,7 @@ impl Error {
                 | Self::OutputIsSource(_)
                 | Self::Output(_)
                 | Self::BadSourceName
+                | Self::BadSource(_)
                 | Self::NotDownloadable(_)
         )
     }
@@ -147,6 +161,7 @@ impl From<SourceError> for Error {
     fn from(error: SourceError) -> Self {
         match error {
             SourceError::Cancelled | SourceError::Export(ExportError::Cancelled) => Self::Cancelled,
+            SourceError::NotAllowed(message) => Self::Forbidden(message),
             other => Self::Source(other),
         }
     }

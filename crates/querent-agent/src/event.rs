@@ -53,6 +53,8 @@ pub enum Event {
     Opening,
     Exporting {
         rows: u64,
+        /// About what they take as text.
+        bytes: u64,
     },
     /// Only for a listener that asked, with `Events::traced`.
     Span(Box<FinishedSpan>),

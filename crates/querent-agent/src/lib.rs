@@ -74,7 +74,7 @@ pub use querent_sql::catalog::Kind;
 pub use querent_sql::check::{Finding, Severity};
 pub use querent_sql::policy::Policy;
 pub use querent_sql::{Dialect, Span, Value, statements, words};
-pub use querent_store::Rotation;
+pub use querent_store::{Copied, Rotation};
 pub use readiness::{ModelState, Readiness};
 pub use retrieval::{
     FoundNote, FoundTable, FoundValue, Mode, Search, SearchReport, SearchTimings, Survey,
@@ -84,7 +84,8 @@ pub use settings::{Effort, ModelSettings, Settings, ToolLimits};
 pub use sources::policies::{GroupPolicy, parse_policy};
 pub use sources::shares::Share;
 pub use sources::{
-    Available, ColumnOutline, Registration, SourceDescription, SourceEdit, SourceSummary, Sources,
-    TableOutline,
+    Available, ColumnDetail, ColumnOutline, Delivery, Indexing, IndexingState, NewSource,
+    Registration, SourceDescription, SourceEdit, SourceSummary, SourceTrial, Sources, Staging,
+    TableDetail, TableOutline, TablePage, TableReference, UploadedFile, host_rule,
 };
 pub use tokio_util::sync::CancellationToken;

@@ -76,6 +76,9 @@ impl FromStr for ModelChoice {
     }
 }
 
+/// The folder in the cache that holds the embedded model's state after each stable prompt.
+pub(crate) const SAVED_PROMPTS: &str = "prompts";
+
 pub struct Models {
     settings: ModelSettings,
     library: Library,
@@ -88,7 +91,7 @@ impl Models {
     pub(crate) fn new(settings: ModelSettings, cache: &Path) -> Self {
         let library = Library::new(cache.join("models"), settings.hub.clone());
         let (loaded, loading) = (OnceCell::new(), Loading::default());
-        Self { settings, library, prefix_folder: cache.join("prompts"), loaded, loading }
+        Self { settings, library, prefix_folder: cache.join(SAVED_PROMPTS), loaded, loading }
     }
 
     pub fn installed(&self) -> Result<Vec<Installed>, Error> {

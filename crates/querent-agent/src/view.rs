@@ -120,7 +120,7 @@ impl View<'_> {
     ) -> Result<(Rows, Written), SourceError> {
         let limits = Limits::new(self.settings.max_rows, self.settings.export_timeout);
         let events = self.events.clone();
-        let report = move |rows| events.send(Event::Exporting { rows });
+        let report = move |rows, bytes| events.send(Event::Exporting { rows, bytes });
         let writing =
             export::query(&*self.database.source, query, limits, path, report, self.cancel);
         self.statement("export", query).end_statement(writing.await, |it| it.1.rows)

@@ -13,6 +13,7 @@ use crate::ServerSettings;
 use crate::auth::Auth;
 use crate::limits::Limits;
 use crate::observe::Observer;
+use crate::transfers::Transfers;
 use crate::turns::{self, Turns};
 
 #[derive(Clone)]
@@ -28,6 +29,7 @@ pub struct Shared {
     pub(crate) limits: Limits,
     pub(crate) observer: Observer,
     pub(crate) turns: Turns,
+    pub(crate) transfers: Transfers,
     /// No new work is taken after this.
     pub(crate) draining: CancellationToken,
     /// What is still running after this is cut short.
@@ -67,6 +69,7 @@ impl App {
             limits: Limits::new(&settings, querent.settings())?,
             observer: Observer::new(&settings)?,
             turns: Turns::default(),
+            transfers: Transfers::default(),
             draining: CancellationToken::new(),
             stopping: CancellationToken::new(),
             in_flight: TaskTracker::new(),
@@ -82,6 +85,7 @@ impl App {
         self.chores.spawn(turns::announce(self.clone()));
         self.chores.spawn(crate::observe::run(self.clone()));
         self.chores.spawn(crate::auth::purge_removed_users(self.clone()));
+        self.chores.spawn(self.clone().sweep_cache());
         if self.settings.runs_jobs {
             self.chores.spawn(self.clone().run_jobs());
         }
@@ -107,6 +111,18 @@ impl App {
         let _ = tokio::time::timeout(TIDYING_TIME, tidying).await;
     }
 
+    async fn sweep_cache(self) {
+        let sweeps = async {
+            loop {
+                if let Err(error) = self.querent.sources().sweep().await {
+                    tracing::warn!(%error, "what removed sources left was not cleared away");
+                }
+                tokio::time::sleep(SWEEP_TIME).await;
+            }
+        };
+        self.stopping.run_until_cancelled(sweeps).await;
+    }
+
     async fn run_jobs(self) {
         let events = Events::to(|event| {
             if let Event::Notice(line) = event {
@@ -120,6 +136,7 @@ impl App {
     }
 }
 
+const SWEEP_TIME: std::time::Duration = std::time::Duration::from_secs(60);
 /// Enough to tell a database to stop a query, or to save the last records.
 const TIDYING_TIME: std::time::Duration = std::time::Duration::from_secs(3);
 

@@ -34,6 +34,13 @@ impl From<Error> for ApiError {
                  digit, and is not `demo`",
             )
             .about("name"),
+            Error::BadSource(message) => Self::invalid(message),
+            Error::Unusable(message) => {
+                Self::new(StatusCode::UNPROCESSABLE_ENTITY, "source_unusable", message)
+            }
+            Error::UploadQuota { .. } => {
+                Self::new(StatusCode::PAYLOAD_TOO_LARGE, "quota_exceeded", error)
+            }
             Error::WhichSource(0) => Self::not_found(
                 "unknown_source",
                 "you have no source yet. Add one, or ask an owner to share theirs",
@@ -117,7 +124,7 @@ impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> Self {
         use StoreError::*;
         match error {
-            NameTaken(_) | ConversationRemoved(_) => conflict(error),
+            NameTaken(_) | ConversationRemoved(_) | UploadGone => conflict(error),
             ConversationElsewhere { .. } => {
                 conflict("that conversation is about another source. Start a new one")
             }

@@ -34,6 +34,9 @@ pub enum SourceError {
     UnsupportedScheme(String),
     #[error("the database URL is not valid: {0}")]
     Url(String),
+    /// What a confined URL may not do.
+    #[error("{0}")]
+    NotAllowed(String),
     #[error("cannot reach {address}: {cause}. Check the host, the port and that the server runs")]
     Unreachable { address: String, cause: String },
     #[error("{address} refused the login: {cause}. Check the user, the password and the database")]

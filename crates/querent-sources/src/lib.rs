@@ -28,6 +28,6 @@ mod worker;
 
 pub use error::SourceError;
 pub use feed::{Feed, Limits, ResultColumn, Rows};
-pub use open::{Opened, Options, is_url, open, paths_in};
+pub use open::{Opened, Options, engine_of, is_url, open, paths_in};
 pub use restricted::restricted;
 pub use source::Source;

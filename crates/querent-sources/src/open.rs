@@ -14,7 +14,7 @@ use crate::mssql::MssqlSource;
 use crate::mysql::MysqlSource;
 use crate::oracle::OracleSource;
 use crate::postgres::PostgresSource;
-use crate::server::{Address, may_hold_a_password};
+use crate::server::{Address, AllowedHosts, may_hold_a_password};
 use crate::sqlite::SqliteSource;
 use crate::{Source, SourceError, demo, schemas};
 
@@ -25,11 +25,21 @@ pub struct Options {
     pub import: ImportOptions,
     /// The library or its folder. The usual places are searched when it is absent.
     pub duckdb_library: Option<PathBuf>,
+    /// For a location from someone who may not use this machine: only `demo`, or a URL of these.
+    pub confined_to: Option<Arc<AllowedHosts>>,
+    /// The most that the rows of imported files may take, once they are unpacked.
+    pub import_bytes: u64,
 }
 
 impl Options {
     pub fn new(cache: &Path) -> Self {
-        Self { cache: cache.to_owned(), import: ImportOptions::default(), duckdb_library: None }
+        Self {
+            cache: cache.to_owned(),
+            import: ImportOptions::default(),
+            duckdb_library: None,
+            confined_to: None,
+            import_bytes: u64::MAX,
+        }
     }
 }
 
@@ -46,13 +56,24 @@ pub async fn open(
     cancel: &CancellationToken,
 ) -> Result<Opened, SourceError> {
     if is_url(location) {
+        let address = match &options.confined_to {
+            Some(hosts) => Address::parse(location)?.confined(hosts)?,
+            None => Address::parse(location)?,
+        };
         // Boxed, since each driver's future is large.
-        let connecting = Box::pin(connect(Address::parse(location)?));
+        let connecting = Box::pin(connect(address));
         let connected = cancel.run_until_cancelled(connecting).await;
         return Ok(Opened { source: connected.ok_or(SourceError::Cancelled)??, report: None });
     }
     let paths = match location {
         demo::NAME => vec![demo::ensure(&options.cache).await?],
+        _ if options.confined_to.is_some() => {
+            return Err(SourceError::NotAllowed(
+                "only an admin may name a path on the server. Upload the file, or give a URL such \
+                 as postgres://USER:PASSWORD@HOST/DATABASE"
+                    .to_owned(),
+            ));
+        }
         _ => paths_in(location),
     };
     if paths.iter().any(|it| !it.exists()) && may_hold_a_password(location) {
@@ -74,7 +95,8 @@ pub async fn open(
             report: None,
         });
     }
-    let imported = files::import(&importable, &options.import, &options.cache, cancel).await?;
+    let Options { import, cache, import_bytes, .. } = options;
+    let imported = files::import_within(*import_bytes, &importable, import, cache, cancel).await?;
     let source = Arc::new(SqliteSource::open(Some(&imported.database), &sqlite).await?);
     Ok(Opened { source, report: Some(imported.report) })
 }
@@ -155,7 +177,7 @@ impl Found {
 }
 
 /// By the file's first bytes, since both engines' files are often named `.db`.
-fn engine_of(path: &Path) -> Option<Dialect> {
+pub fn engine_of(path: &Path) -> Option<Dialect> {
     let mut start = [0; 16];
     File::open(Some(path).filter(|it| it.is_file())?).ok()?.read_exact(&mut start).ok()?;
     match (&start, &start[8..12]) {

@@ -90,6 +90,32 @@ CREATE INDEX disputes_by_source ON disputes (source_id, created_at);
 
 -- Uploads and hosts.
 
+-- An upload has no source until all its chunks are there.
+CREATE TABLE uploads (
+    id TEXT NOT NULL PRIMARY KEY,
+    owner TEXT NOT NULL,
+    source_id TEXT REFERENCES sources (id) ON DELETE CASCADE,
+    bytes BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX uploads_by_owner ON uploads (owner);
+CREATE INDEX uploads_by_source ON uploads (source_id);
+
+CREATE TABLE upload_chunks (
+    upload_id TEXT NOT NULL REFERENCES uploads (id) ON DELETE CASCADE,
+    owner TEXT NOT NULL,
+    file BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    content BYTEA NOT NULL,
+    PRIMARY KEY (upload_id, file, position)
+);
+
+-- One row at most, which belongs to nobody.
+CREATE TABLE allowed_hosts (
+    id BIGINT PRIMARY KEY,
+    rules TEXT NOT NULL
+);
+
 -- Usage, traces and the audit log.
 
 -- `day` counts from 1970, in UTC. `cost` is in billionths, and leaves out the unpriced calls.

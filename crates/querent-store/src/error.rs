@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use querent_sources::SourceError;
 
-use crate::{FORMAT_VERSION, KeyPlace};
+use crate::{BackupError, FORMAT_VERSION, KeyPlace};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -19,6 +19,10 @@ pub enum StoreError {
     ConversationElsewhere { name: String, source_name: String },
     #[error("the conversation `{0}` was removed meanwhile. Ask again")]
     ConversationRemoved(String),
+    #[error("the uploaded files were replaced or removed meanwhile. Try again")]
+    UploadGone,
+    #[error(transparent)]
+    Backup(#[from] BackupError),
     #[error("the store cannot hold text with a NUL character in it. Take that out")]
     NulInText,
 
@@ -41,7 +45,10 @@ pub enum StoreError {
          --home or --store"
     )]
     Foreign(String),
-    #[error("the store {0} is corrupt. Restore it from a backup, or move it away to start afresh")]
+    #[error(
+        "the store {0} is corrupt. Restore it: move it away, then run `querent store restore` with \
+         a backup, or start afresh"
+    )]
     Corrupt(String),
     #[error("the store has a damaged record: {0}. Restore the store from a backup")]
     Damaged(String),

@@ -8,9 +8,13 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."))
+}
+
 /// A folder that exists keeps its mode: it may be the user's own, with other things in it.
-fn create_folder_of(path: &Path) -> io::Result<&Path> {
-    let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+pub(crate) fn create_folder_of(path: &Path) -> io::Result<&Path> {
+    let folder = folder_of(path);
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     builder.mode(0o700);

@@ -74,6 +74,11 @@ impl Store {
         self.read().await?.query(&select, cells![owner]).await?.into_iter().map(record).collect()
     }
 
+    pub async fn has_dead_job(&self, source_id: &str, kind: &str) -> Result<bool, StoreError> {
+        let select = "SELECT id FROM jobs WHERE source_id = $1 AND kind = $2 AND state = 'dead'";
+        Ok(self.read().await?.first(select, cells![source_id, kind]).await?.is_some())
+    }
+
     /// Makes it due now, with no failures. Returns false if there is none, or it is running.
     pub async fn retry_job(&self, owner: &str, id: &str) -> Result<bool, StoreError> {
         let update = "UPDATE jobs SET state = 'waiting', lease = NULL, attempts = 0, \

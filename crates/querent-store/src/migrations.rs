@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use crate::StoreError;
 use crate::backend::{Access, Backend, Session, cells};
 
-const MIGRATIONS: &[&str] = &[
+pub(crate) const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/001-sources.sql"),
     include_str!("../migrations/002-agent.sql"),
     include_str!("../migrations/003-team.sql"),
@@ -20,6 +20,12 @@ pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;
 
 /// Writes nothing until the store is known to be ours, and no newer than we are.
 pub(crate) async fn migrate(backend: &Backend) -> Result<(), StoreError> {
+    upgrade(backend).await?;
+    backend.session().await?.adopt().await
+}
+
+/// A SQLite file stays one file, with no log beside it.
+pub(crate) async fn upgrade(backend: &Backend) -> Result<(), StoreError> {
     let version = version_of(backend, &backend.session().await?).await?;
     backend.session().await?.verify().await?;
     if version < FORMAT_VERSION {
@@ -33,7 +39,7 @@ pub(crate) async fn migrate(backend: &Backend) -> Result<(), StoreError> {
         }
         transaction.commit().await?;
     }
-    backend.session().await?.adopt().await
+    Ok(())
 }
 
 /// Zero for an empty store.

@@ -59,7 +59,18 @@ impl Store {
         details: &SourceDetails,
     ) -> Result<SourceRecord, StoreError> {
         let transaction = self.write().await?;
-        let key = self.sealing_key(&transaction, Purpose::Add).await?;
+        let source = self.insert_source(&transaction, owner, name, details).await?;
+        transaction.commit().await.map(|()| source)
+    }
+
+    pub(crate) async fn insert_source(
+        &self,
+        transaction: &Transaction,
+        owner: &str,
+        name: &str,
+        details: &SourceDetails,
+    ) -> Result<SourceRecord, StoreError> {
+        let key = self.sealing_key(transaction, Purpose::Add).await?;
         // Under the unnamed source's folded name at first, so that it meets that row.
         let insert = format!(
             "INSERT INTO sources ({COLUMNS}, folded_name) \
@@ -85,8 +96,7 @@ impl Store {
             Err(StoreError::Duplicate) => Err(StoreError::NameTaken(name.to_owned())),
             outcome => record(outcome?),
         }?;
-        secrets::put_location(&transaction, &key, &source, &details.location).await?;
-        transaction.commit().await?;
+        secrets::put_location(transaction, &key, &source, &details.location).await?;
         Ok(source)
     }
 
@@ -125,10 +135,20 @@ impl Store {
         change: &SourceChange,
     ) -> Result<SourceRecord, StoreError> {
         let transaction = self.write().await?;
+        let edited = self.update_source(&transaction, source, change).await?;
+        transaction.commit().await.map(|()| edited)
+    }
+
+    pub(crate) async fn update_source(
+        &self,
+        transaction: &Transaction,
+        source: &SourceRecord,
+        change: &SourceChange,
+    ) -> Result<SourceRecord, StoreError> {
         // The key's lock comes before the row's, as it does in `add_source`.
         let replacement = match &change.location {
             Some((location, ..)) => {
-                Some((self.sealing_key(&transaction, Purpose::Replace).await?, location))
+                Some((self.sealing_key(transaction, Purpose::Replace).await?, location))
             }
             None => None,
         };
@@ -155,12 +175,11 @@ impl Store {
         }?;
         let edited = record(row.ok_or_else(|| source.removed())?)?;
         if let Some((key, location)) = replacement {
-            secrets::put_location(&transaction, &key, &edited, location).await?;
+            secrets::put_location(transaction, &key, &edited, location).await?;
             if edited.shown_location != source.shown_location {
-                schemas::forget(&transaction, source).await?;
+                schemas::forget(transaction, source).await?;
             }
         }
-        transaction.commit().await?;
         Ok(edited)
     }
 

@@ -21,7 +21,7 @@ pub struct StoreSettings {
 
 #[derive(Clone)]
 pub struct Store {
-    backend: Backend,
+    pub(crate) backend: Backend,
     pub(crate) keyring: Keyring,
 }
 
@@ -48,6 +48,11 @@ impl Store {
             true => Self::open(settings).await.map(Some),
             false => Ok(None),
         }
+    }
+
+    /// Tells this store from others that are used on the same machine.
+    pub fn fingerprint(&self) -> String {
+        crate::text::digest(&[&self.backend.to_string()])
     }
 
     /// Holds no password.

@@ -25,6 +25,15 @@ impl Store {
         rows.into_iter().map(|mut row| Ok((row.text()?, row.optional(Row::bytes)?))).collect()
     }
 
+    /// How many are made, and how many are wanted.
+    pub async fn vector_counts(&self, source_id: &str) -> Result<(u64, u64), StoreError> {
+        let select = "SELECT (SELECT COUNT(*) FROM vectors WHERE source_id = $1), \
+             (SELECT COUNT(*) FROM vectors WHERE source_id = $1 AND vector IS NULL)";
+        let mut row = self.read().await?.one(select, cells![source_id]).await?;
+        let (wanted, pending) = (row.count()?, row.count()?);
+        Ok((wanted - pending, wanted))
+    }
+
     /// Rises with each change. Read it before the vectors, or a change between the two is missed.
     pub async fn vector_version(&self, source: &SourceRecord) -> Result<i64, StoreError> {
         let select = "SELECT vector_version FROM sources WHERE id = $1 AND owner = $2";

@@ -98,6 +98,9 @@ pub enum Command {
     /// Hide tables, columns and rows of a source from a group of a server's users
     #[command(subcommand)]
     Policy(crate::access_arguments::Policy),
+    /// Choose the hosts at which a server's members may register sources
+    #[command(subcommand)]
+    Host(Host),
     /// Keep descriptions, terms, rules, examples and documents: in --knowledge, or else the store
     #[command(subcommand)]
     Knowledge(crate::knowledge_arguments::Knowledge),
@@ -265,7 +268,41 @@ pub enum Source {
 }
 
 #[derive(Subcommand)]
+pub enum Host {
+    /// Show the allowed hosts
+    List,
+    /// Allow hosts
+    Allow {
+        /// Names, addresses or ranges, with or without a port: *.example.com:5432, 10.0.0.0/8
+        #[arg(required = true)]
+        hosts: Vec<String>,
+    },
+    /// Take hosts off the list, which stops members' sources there
+    Remove {
+        #[arg(required = true)]
+        hosts: Vec<String>,
+    },
+}
+
+#[derive(Subcommand)]
 pub enum Store {
+    /// Write all the state to one new file, even while it is in use
+    Backup { file: PathBuf },
+    /// Fill the store from a backup
+    Restore {
+        file: PathBuf,
+        /// Delete what the store holds first
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Copy the SQLite state in --home to PostgreSQL
+    Move {
+        /// A PostgreSQL URL, or - to read it from standard input
+        url: String,
+        /// Delete what the store there holds first
+        #[arg(long)]
+        replace: bool,
+    },
     /// Encrypt every stored password under a new key
     RotateKey,
 }

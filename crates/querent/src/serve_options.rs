@@ -94,6 +94,12 @@ options! {
     /// The largest upload [default: 100MB]
     #[arg(value_name = "SIZE", value_parser = limit_values::size)]
     max_upload: u64 = "QUERENT_MAX_UPLOAD" in "Limits",
+    /// The most that each user's uploads may take together [default: 1GB]
+    #[arg(value_name = "SIZE", value_parser = limit_values::size)]
+    upload_quota: u64 = "QUERENT_UPLOAD_QUOTA" in "Limits",
+    /// The largest export, counted as text [default: 1GB]
+    #[arg(value_name = "SIZE", value_parser = limit_values::size)]
+    max_export: u64 = "QUERENT_MAX_EXPORT" in "Limits",
     /// Questions in flight [default: 2048]
     #[arg(value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_turns: u32 = "QUERENT_MAX_TURNS" in "Limits",
@@ -158,6 +164,8 @@ impl ServeOptions {
         limits.cached_input_price = self.cached_input_price;
         set(&mut limits.body_bytes, self.max_body.map(|it| it as usize));
         set(&mut limits.upload_bytes, self.max_upload);
+        set(&mut limits.upload_quota_bytes, self.upload_quota);
+        set(&mut limits.export_bytes, self.max_export);
         set(&mut limits.turns, self.max_turns.map(|it| it as usize));
         limits.turns_per_user = self.max_turns_per_user.map(|it| it as usize);
         set(&mut limits.queue, self.max_queue.map(|it| it as usize));

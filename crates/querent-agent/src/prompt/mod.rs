@@ -23,6 +23,7 @@ use querent_sql::question::Question;
 use querent_sql::{parts, words};
 
 pub(crate) use asked::zone_name;
+pub(crate) use examples::questions;
 
 use crate::attempt::Tried;
 use crate::conversation::{Thread, follow_up};

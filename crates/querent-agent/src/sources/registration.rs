@@ -5,6 +5,7 @@ use querent_sql::catalog::Catalog;
 use querent_store::{SourceRecord, Store};
 use serde::{Deserialize, Serialize};
 
+use super::opening::Origin;
 use super::outline::{self, TableOutline};
 use crate::{Caller, Error};
 
@@ -22,11 +23,17 @@ pub(super) struct StoredOptions {
     pub import: ImportOptions,
     /// Of an unnamed source: its URL had parameters, which are not kept.
     pub had_parameters: bool,
+    pub origin: Origin,
 }
 
 impl StoredOptions {
+    /// Options that cannot be read never give a source an admin's terms.
     pub fn of(record: &SourceRecord) -> Self {
-        Self::deserialize(&record.options).unwrap_or_default()
+        Self::deserialize(&record.options).unwrap_or_else(|_| {
+            let is_confined = record.options.get("origin").is_some_and(|it| it != "admin");
+            let origin = if is_confined { Origin::Member } else { Origin::Admin };
+            Self { origin, ..Self::default() }
+        })
     }
 }
 

@@ -13,10 +13,11 @@ use serde_json::json;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::leftovers::Leftovers;
 use super::location::{openable, settled, shown};
 use super::{LazyStore, Registration, Sources, StoredOptions};
 use crate::view::View;
-use crate::{Caller, Database, Error, Events};
+use crate::{Caller, Database, Error, Events, Settings};
 
 pub(crate) struct Scopes {
     store: LazyStore,
@@ -32,7 +33,7 @@ pub(crate) struct Scopes {
 impl Scopes {
     pub(super) fn new(store: LazyStore, location: &str, import: ImportOptions) -> Self {
         let had_parameters = is_url(location) && location.contains('?');
-        let options = StoredOptions { import, had_parameters };
+        let options = StoredOptions { import, had_parameters, ..StoredOptions::default() };
         let location = shown(&settled(location));
         Self { store, location, options, found: Mutex::default(), served: None }
     }
@@ -94,6 +95,21 @@ impl Scopes {
     }
 }
 
+impl Database {
+    async fn writable_scope(
+        &self,
+        caller: &Caller,
+        settings: &Settings,
+    ) -> Result<Registration, Error> {
+        let scope = self.scopes.created(&caller.name, &self.dialect().to_string()).await?;
+        // A registered or served source was noted when it was opened.
+        if self.registration.is_none() && self.scopes.served.is_none() {
+            Leftovers::of(settings, &scope.store).note(&scope.record.id, self);
+        }
+        Ok(scope)
+    }
+}
+
 impl Sources {
     /// Where the caller's state for this database is, if there is any. Creates nothing.
     pub async fn scope(
@@ -110,7 +126,7 @@ impl Sources {
         caller: &Caller,
         database: &Database,
     ) -> Result<Registration, Error> {
-        database.scopes.created(&caller.name, &database.dialect().to_string()).await
+        database.writable_scope(caller, &self.settings).await
     }
 
     /// An unnamed source opens from its location, which has no password.
@@ -177,8 +193,7 @@ impl View<'_> {
 
     /// Creates the store, and an unnamed source in it, if need be.
     pub async fn writable_scope(&self) -> Result<Registration, Error> {
-        let engine = self.database.dialect().to_string();
-        let scope = self.database.scopes.created(&self.caller.name, &engine);
+        let scope = self.database.writable_scope(self.caller, self.settings);
         self.cancel.run_until_cancelled(scope).await.ok_or(Error::Cancelled)?
     }
 }

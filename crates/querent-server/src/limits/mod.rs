@@ -36,6 +36,10 @@ pub struct LimitSettings {
     /// Of any body but an upload.
     pub body_bytes: usize,
     pub upload_bytes: u64,
+    /// For all of one user's uploads together.
+    pub upload_quota_bytes: u64,
+    /// Of a result's cells, as text.
+    pub export_bytes: u64,
     /// Each user's requests in a minute, with 0 for no limit. When absent, only members have one.
     pub rate: Option<u32>,
     /// The same for each address, of requests with no identity.
@@ -60,6 +64,8 @@ impl Default for LimitSettings {
         Self {
             body_bytes: 1 << 20,
             upload_bytes: 100 << 20,
+            upload_quota_bytes: 1 << 30,
+            export_bytes: 1 << 30,
             rate: None,
             anonymous_rate: 600,
             daily_tokens: None,

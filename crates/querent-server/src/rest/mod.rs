@@ -3,6 +3,8 @@
 mod ask;
 mod audit;
 mod conversations;
+mod exports;
+mod hosts;
 mod jobs;
 mod keys;
 mod knowledge;
@@ -15,7 +17,9 @@ mod queries;
 mod reviews;
 mod sharing;
 mod sign_in;
+mod sources;
 mod traces;
+mod uploads;
 mod usage;
 mod users;
 
@@ -28,6 +32,8 @@ pub fn routes() -> OpenApiRouter<App> {
         ask::routes(),
         audit::routes(),
         conversations::routes(),
+        exports::routes(),
+        hosts::routes(),
         jobs::routes(),
         keys::routes(),
         knowledge::routes(),
@@ -41,6 +47,8 @@ pub fn routes() -> OpenApiRouter<App> {
         users::routes(),
         traces::routes(),
         usage::routes(),
+        sources::routes(),
+        uploads::routes(),
     ];
     resources.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge)
 }

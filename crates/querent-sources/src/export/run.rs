@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use querent_sql::Value;
 use querent_sql::guard::ReadOnlyQuery;
 use tokio::task::{JoinError, spawn_blocking};
 use tokio_util::sync::CancellationToken;
@@ -9,23 +10,28 @@ use tokio_util::sync::CancellationToken;
 use super::{Writer, Written};
 use crate::{Feed, Limits, Rows, Source, SourceError};
 
-/// Returns the first rows too, as many as `limits` allow. `report` is told the rows written so far.
+/// What a number, or the punctuation around a text, counts as.
+const CELL_BYTES: usize = 8;
+
+/// Returns the first rows too, as many as `limits` allow. `report` is told the rows written so
+/// far, and about how many bytes they take as text.
 pub async fn query(
     source: &dyn Source,
     query: &ReadOnlyQuery,
     limits: Limits,
     path: &Path,
-    report: impl Fn(u64) + Send + 'static,
+    report: impl Fn(u64, u64) + Send + 'static,
     cancel: &CancellationToken,
 ) -> Result<(Rows, Written), SourceError> {
     let mut writer = Writer::create(path)?;
     let (feed, mut batches) = Feed::exporting(limits);
     let writing = spawn_blocking(move || {
-        let mut rows = 0;
+        let (mut rows, mut bytes) = (0, 0);
         while let Some(batch) = batches.blocking_recv() {
             writer.write(&batch)?;
             rows += batch.rows.len() as u64;
-            report(rows);
+            bytes += batch.rows.iter().flatten().map(text_bytes).sum::<u64>();
+            report(rows, bytes);
         }
         Ok::<_, SourceError>(writer)
     });
@@ -48,6 +54,10 @@ pub async fn rows(
     let (mut writer, cancel) = (Writer::create(path)?, cancel.clone());
     let write = move || writer.write(&result).and_then(|()| writer.finish(&cancel));
     Ok(spawn_blocking(write).await.map_err(stopped)??)
+}
+
+fn text_bytes(value: &Value) -> u64 {
+    (value.bytes() - size_of::<Value>() + CELL_BYTES) as u64
 }
 
 fn stopped(error: JoinError) -> SourceError {

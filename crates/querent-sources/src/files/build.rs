@@ -17,11 +17,12 @@ use crate::SourceError;
 pub(super) fn database(
     inputs: &Inputs,
     options: &ImportOptions,
+    most_bytes: u64,
     path: &Path,
     cancel: &CancellationToken,
 ) -> Result<Report, SourceError> {
     let folder = path.parent().unwrap_or(path);
-    build(inputs, options, path, folder, cancel).map_err(|fault| match fault {
+    build(inputs, options, most_bytes, path, folder, cancel).map_err(|fault| match fault {
         Fault::Input(cause) => {
             ImportError::File { path: inputs.files[0].path.clone(), cause }.into()
         }
@@ -34,11 +35,13 @@ pub(super) fn database(
 fn build(
     inputs: &Inputs,
     options: &ImportOptions,
+    most_bytes: u64,
     path: &Path,
     folder: &Path,
     cancel: &CancellationToken,
 ) -> Outcome<Report> {
-    let mut job = Job { options, cancel, spool: Spool::new(folder).map_err(Fault::cache)? };
+    let spool = Spool::new(folder).map_err(Fault::cache)?;
+    let mut job = Job { options, cancel, spool, most_bytes };
     let mut report = Report::default();
     let (mut files, mut first_cause) = (Vec::new(), None);
     for input in &inputs.files {

@@ -5,7 +5,7 @@
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,7 @@ const FOLDER_BYTES: u64 = 8 << 30;
 /// An import that was used so lately may be about to be opened.
 const GRACE: Duration = Duration::from_secs(600);
 const LOCK_POLL: Duration = Duration::from_millis(25);
+const IMPORTS: &str = "imports";
 const DATABASE: &str = "data.sqlite";
 const RECORD: &str = "report.json";
 const PARTIAL: &str = ".partial";
@@ -45,7 +46,7 @@ impl Entry {
         let key = digest(format!("{:?} {options:?}", inputs.roots));
         let versions: Vec<&String> = inputs.files.iter().map(|it| &it.version).collect();
         let inputs_version = digest(format!("{FORMAT} {versions:?}"));
-        Self { folder: cache.join("imports").join(key), inputs_version }
+        Self { folder: cache.join(IMPORTS).join(key), inputs_version }
     }
 
     /// `build` is given an empty file to make the database in.
@@ -119,6 +120,15 @@ impl Entry {
 
     fn failed(&self, error: io::Error) -> SourceError {
         SourceError::Cache { folder: self.folder.clone(), cause: error.kind().to_string() }
+    }
+}
+
+/// Removes the import that the source of this identity reads, if it reads one.
+pub fn forget(cache: &Path, identity: &str) {
+    let Ok(imports) = fs::canonicalize(cache.join(IMPORTS)) else { return };
+    let key = Path::new(identity).strip_prefix(&imports).ok().and_then(|it| it.components().next());
+    if let Some(Component::Normal(key)) = key {
+        let _ = fs::remove_dir_all(imports.join(key));
     }
 }
 

@@ -22,6 +22,8 @@ pub(super) struct Job<'a> {
     pub options: &'a ImportOptions,
     pub cancel: &'a CancellationToken,
     pub spool: Spool,
+    /// In the spool.
+    pub most_bytes: u64,
 }
 
 /// What the places of a table's rows count.
@@ -78,6 +80,12 @@ impl Draft {
     pub fn add(&mut self, job: &mut Job, row: &Row) -> Outcome {
         if self.rows.is_multiple_of(ROWS_PER_LOOK) {
             job.check_cancelled()?;
+        }
+        if job.spool.position() > job.most_bytes {
+            let most = job.most_bytes >> 20;
+            return Err(Fault::Input(format!(
+                "its rows unpack to more than {most} MB. Split it, or save it as CSV"
+            )));
         }
         if row.width() > MOST_CELLS_IN_ROW {
             return Err(too_wide());

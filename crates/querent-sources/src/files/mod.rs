@@ -29,6 +29,7 @@ use crate::SourceError;
 use crate::worker::Worker;
 use cache::Entry;
 
+pub use cache::forget;
 pub use error::ImportError;
 pub(crate) use inputs::visible_entries;
 pub(crate) use sum::register_functions;
@@ -70,6 +71,17 @@ pub struct Imported {
 }
 
 impl ImportOptions {
+    /// These options, and `other`'s where these have none.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            date_order: self.date_order.or(other.date_order),
+            decimal_mark: self.decimal_mark.or(other.decimal_mark),
+            separator: self.separator.or(other.separator),
+            encoding: self.encoding.or(other.encoding),
+            header_row: self.header_row.or(other.header_row),
+        }
+    }
+
     fn check(&self) -> Result<(), ImportError> {
         if let Some(mark) = self.decimal_mark.filter(|it| !matches!(it, '.' | ',')) {
             return Err(ImportError::DecimalMark(mark));
@@ -117,12 +129,23 @@ pub async fn import(
     cache: &Path,
     cancel: &CancellationToken,
 ) -> Result<Imported, SourceError> {
+    import_within(u64::MAX, paths, options, cache, cancel).await
+}
+
+/// A file that would take the unpacked rows past `most_bytes` is left out.
+pub(crate) async fn import_within(
+    most_bytes: u64,
+    paths: &[PathBuf],
+    options: &ImportOptions,
+    cache: &Path,
+    cancel: &CancellationToken,
+) -> Result<Imported, SourceError> {
     options.check()?;
     let (paths, options, cache) = (paths.to_owned(), options.clone(), cache.to_owned());
     let work = move |_: &mut (), stop: CancellationToken| {
         let inputs = inputs::list(&paths)?;
-        Entry::new(&cache, &inputs, &options)
-            .get_or_build(&stop, |database| build::database(&inputs, &options, database, &stop))
+        let build = |path: &Path| build::database(&inputs, &options, most_bytes, path, &stop);
+        Entry::new(&cache, &inputs, &options).get_or_build(&stop, build)
     };
     Worker::start("import", || Ok(())).await?.run(cancel, work).await
 }

@@ -1,5 +1,7 @@
 //! Opens connections for the pool, and checks them before each use.
 
+use std::sync::Arc;
+
 use deadpool::managed::{Manager, Metrics, RecycleError, RecycleResult};
 use tiberius::error::Error;
 use tiberius::{Config, EncryptionLevel, SqlBrowser};
@@ -10,7 +12,7 @@ use tokio_util::compat::{Compat, TokioAsyncWriteCompatExt};
 use super::errors;
 use super::settings::Settings;
 use crate::SourceError;
-use crate::server::{GRACE, SslMode};
+use crate::server::{AllowedHosts, GRACE, SslMode};
 
 /// Boxed, as it holds a TLS session of some kilobytes.
 pub(super) type Client = Box<tiberius::Client<Compat<TcpStream>>>;
@@ -32,7 +34,8 @@ impl Manager for Settings {
 
     /// In a task of its own, since the login takes much of a stack in a debug build.
     async fn create(&self) -> Result<Client, SourceError> {
-        let login = timeout(self.connect_timeout, start_session(self.config.clone(), self.mode));
+        let session = start_session(self.config.clone(), self.mode, self.confined_to.clone());
+        let login = timeout(self.connect_timeout, session);
         match tokio::spawn(login).await.map_err(|it| SourceError::Driver(it.to_string()))? {
             Ok(outcome) => outcome.map_err(|error| errors::at_login(&self.name, error)),
             Err(_) => Err(SourceError::Unreachable {
@@ -50,7 +53,11 @@ impl Manager for Settings {
     }
 }
 
-async fn start_session(mut config: Config, mode: SslMode) -> Result<Client, Error> {
+async fn start_session(
+    mut config: Config,
+    mode: SslMode,
+    confined_to: Option<Arc<AllowedHosts>>,
+) -> Result<Client, Error> {
     let mut outcome = log_in(&config).await;
     if mode == SslMode::Prefer && outcome.as_ref().is_err_and(errors::is_lack_of_tls) {
         config.encryption(EncryptionLevel::NotSupported);
@@ -59,6 +66,10 @@ async fn start_session(mut config: Config, mode: SslMode) -> Result<Client, Erro
     // Azure's gateways and availability groups send the client on to another server.
     if let Err(Error::Routing { host, port }) = &outcome {
         let host = host.split('\\').next().unwrap_or(host).to_owned();
+        if confined_to.is_some_and(|it| !it.allow(&host, *port)) {
+            let message = format!("it redirects to {host}:{port}, which no admin has allowed");
+            return Err(Error::Io { kind: std::io::ErrorKind::PermissionDenied, message });
+        }
         let socket = TcpStream::connect((host.as_str(), *port)).await?;
         socket.set_nodelay(true)?;
         config.host(host);

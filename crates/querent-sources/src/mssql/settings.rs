@@ -1,12 +1,13 @@
 //! From a URL to the driver's settings.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use secrecy::ExposeSecret;
 use tiberius::{AuthMethod, Config, EncryptionLevel};
 
 use crate::SourceError;
-use crate::server::{Address, SslMode, TlsSettings};
+use crate::server::{Address, AllowedHosts, SslMode, TlsSettings};
 
 const FORM: &str = "mssql://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE&NAME=VALUE";
 const PARAMETERS: &str = "instance, database, sslmode, sslcert, sslkey, encrypt, \
@@ -19,6 +20,8 @@ pub(super) struct Settings {
     pub config: Config,
     pub mode: SslMode,
     pub connect_timeout: Duration,
+    /// Where the server may send us on to. Anywhere, when absent.
+    pub confined_to: Option<Arc<AllowedHosts>>,
 }
 
 impl Settings {
@@ -72,7 +75,8 @@ impl Settings {
         let mode = take_tls(&mut address, &mut config)?;
         let connect_timeout = address.take_connect_timeout()?;
         address.no_other_parameters(PARAMETERS)?;
-        Ok(Self { name: address.to_string(), config, mode, connect_timeout })
+        let name = address.to_string();
+        Ok(Self { name, config, mode, connect_timeout, confined_to: address.confined_to })
     }
 }
 

@@ -38,7 +38,13 @@ impl Connector {
     }
 
     pub(crate) fn of(mut address: Address) -> Result<Self, SourceError> {
-        environment::fill(&mut address)?;
+        let is_free = address.confined_to.is_none();
+        if is_free {
+            environment::fill(&mut address)?;
+        } else {
+            address.database = address.database.take().or(address.user.clone());
+            address.hosts.iter_mut().for_each(|(_, port)| *port = port.or(Some(PORT)));
+        }
         let patience = address.take_connect_timeout()?;
         let tls = TlsSettings::take_from(&mut address)?;
         let mut shared = Config::new();
@@ -61,12 +67,13 @@ impl Connector {
             });
             let typed = address.password.as_ref().map(|it| it.expose_secret().to_owned());
             let stored = || password_file::look_up(file.as_deref(), host, port, &address);
-            typed.or_else(stored).map(|it| config.password(it));
+            typed.or_else(|| is_free.then(stored)?).map(|it| config.password(it));
             config
         };
         let configs = address.hosts.iter().map(for_host).collect();
         let tls = MakeRustlsConnect::new(tls.client_config()?);
-        Ok(Self { address, configs, tls, patience, time_zone: variable("PGTZ") })
+        let time_zone = variable("PGTZ").filter(|_| is_free);
+        Ok(Self { address, configs, tls, patience, time_zone })
     }
 
     pub async fn connect(&self) -> Result<Client, SourceError> {

@@ -7,12 +7,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use querent_sql::Dialect;
 use secrecy::SecretString;
 
+use super::AllowedHosts;
 use crate::SourceError;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -41,9 +43,11 @@ pub struct Address {
     pub hosts: Vec<(String, Option<u16>)>,
     pub database: Option<String>,
     /// With their names in lower case, and `_` for `-`.
-    parameters: BTreeMap<String, String>,
+    pub(super) parameters: BTreeMap<String, String>,
     /// What follows an unescaped `&` in a password passes for a parameter's name.
-    hides_names: bool,
+    pub(super) hides_names: bool,
+    /// Present once it is confined. Nothing of this machine's may then fill it in.
+    pub(crate) confined_to: Option<Arc<AllowedHosts>>,
 }
 
 impl Address {
@@ -89,6 +93,7 @@ impl Address {
                 .collect::<Result<_, _>>()?,
             parameters,
             hides_names,
+            confined_to: None,
         })
     }
 

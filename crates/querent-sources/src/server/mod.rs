@@ -1,6 +1,8 @@
 //! What the engines that run on a server share: addresses, TLS settings, and stopping work there.
 
 mod address;
+mod allowed_hosts;
+mod confinement;
 mod tls;
 
 use std::time::Duration;
@@ -10,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) use address::may_hold_a_password;
 pub use address::{Address, with_absolute_paths, without_password};
+pub use allowed_hosts::{AllowedHosts, HostRule};
 pub use tls::{SslMode, TlsSettings};
 
 use crate::SourceError;

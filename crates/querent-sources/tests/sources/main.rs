@@ -1,3 +1,4 @@
+mod confinement;
 mod conformance;
 mod demo;
 mod duckdb;

@@ -42,6 +42,8 @@ pub(crate) enum Lock {
     Format = 1,
     Secrets = 2,
     Accounts = 3,
+    Uploads = 4,
+    Hosts = 5,
 }
 
 /// Endings for a `SELECT` that lock its rows until the transaction ends.
@@ -56,6 +58,15 @@ pub(crate) struct RowLocks {
 
 #[async_trait]
 trait Engine: fmt::Display + Send + Sync {
+    fn is_server(&self) -> bool {
+        false
+    }
+
+    /// Starts a transaction that reads the store as it is at one moment, and holds up no writer.
+    fn snapshot_script(&self) -> String {
+        "BEGIN".to_owned()
+    }
+
     async fn connect(&self) -> Result<Box<dyn Connection>, StoreError>;
 
     /// A connection for one transaction, where those have one apart from the pool.
@@ -124,6 +135,17 @@ impl Backend {
 
     pub fn postgres(url: &str) -> Result<Self, StoreError> {
         Self::new(Arc::new(postgres::Postgres::new(url)?))
+    }
+
+    pub fn is_server(&self) -> bool {
+        self.0.manager().0.is_server()
+    }
+
+    /// Only for reading, and ended by dropping it.
+    pub async fn snapshot(&self) -> Result<Transaction, StoreError> {
+        let snapshot = Transaction(Some(self.session().await?));
+        snapshot.script(&self.0.manager().0.snapshot_script()).await?;
+        Ok(snapshot)
     }
 
     fn new(engine: Arc<dyn Engine>) -> Result<Self, StoreError> {

@@ -64,6 +64,19 @@ impl Engine for Postgres {
         open.script(&settings).await?;
         Ok(Box::new(open))
     }
+
+    fn is_server(&self) -> bool {
+        true
+    }
+
+    fn snapshot_script(&self) -> String {
+        format!(
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; \
+             SET LOCAL idle_in_transaction_session_timeout = 0; \
+             SELECT pg_advisory_xact_lock_shared({})",
+            lock_arguments(Lock::Format)
+        )
+    }
 }
 
 struct Open {

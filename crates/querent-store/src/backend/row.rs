@@ -105,6 +105,11 @@ impl Row {
         Self(cells.into_iter())
     }
 
+    /// The cells that have not been taken.
+    pub fn rest(self) -> vec::IntoIter<Cell> {
+        self.0
+    }
+
     pub fn integer(&mut self) -> Result<i64, StoreError> {
         match self.0.next() {
             Some(Cell::Integer(number)) => Ok(number),

@@ -16,6 +16,7 @@ macro_rules! on_both_engines {
 }
 
 mod accounts;
+mod backups;
 mod formats;
 mod groups;
 mod jobs;

@@ -8,6 +8,7 @@ mod conversation;
 mod doctor;
 mod eval;
 mod feedback;
+mod host;
 mod job;
 mod key;
 mod knowledge;
@@ -75,7 +76,8 @@ pub async fn run(
         }
         Command::Share(command) => promptly(access::share(command, config, cancel), cancel).await,
         Command::Policy(command) => promptly(access::policy(command, config, cancel), cancel).await,
-        Command::Store(command) => promptly(store::run(command, config), cancel).await,
+        Command::Host(command) => promptly(host::run(command, config), cancel).await,
+        Command::Store(command) => promptly(store::run(command, config, cancel), cancel).await,
         Command::Worker { once } => promptly(job::work(once, config, cancel), cancel).await,
         Command::Job(command) => promptly(job::run(command, config), cancel).await,
         Command::Model(command) => model::run(command, config, cancel).await,

@@ -1,7 +1,8 @@
 //! `querent source`.
 
 use querent_agent::{
-    CancellationToken, Querent, SourceDescription, SourceEdit, SourceSummary, is_url, words,
+    CancellationToken, Indexing, IndexingState, Querent, SourceDescription, SourceEdit,
+    SourceSummary, is_url, words,
 };
 use secrecy::SecretString;
 use serde_json::json;
@@ -31,20 +32,18 @@ pub async fn run(
             report("Added", &display.during(add).await?, config.format)?;
         }
         Source::Edit { name, location, rename, description } => {
-            let edit = SourceEdit {
-                name: rename,
-                location: location_of(location, cancel).await?,
-                description,
-            };
-            if edit.name.is_none()
-                && edit.location.is_none()
-                && edit.description.is_none()
-                && config.settings.import == Default::default()
+            let (location, given) = (location_of(location, cancel).await?, &config.settings.import);
+            if rename.is_none()
+                && location.is_none()
+                && description.is_none()
+                && *given == Default::default()
             {
                 return Err(Failure::usage(
                     "nothing to change. Give a new location, --rename, --description, or an option for files",
                 ));
             }
+            let import = Some(given.clone().or(sources.show(caller, &name).await?.summary.import));
+            let edit = SourceEdit { name: rename, location, description, import };
             let edit = async |events: &_| sources.edit(caller, &name, edit, events, cancel).await;
             report("Changed", &display.during(edit).await?, config.format)?;
         }
@@ -119,6 +118,14 @@ fn show(source: &SourceDescription, format: Format) -> Result<(), Failure> {
         json!(import).as_object().into_iter().flatten().filter(|it| !it.1.is_null())
     {
         lines.push(format!("--{} {value}", option.replace('_', "-")));
+    }
+    let Indexing { state, done, total } = source.indexing;
+    match state {
+        IndexingState::Ready => {}
+        IndexingState::Indexing => lines.push(format!("Indexed {done} of {total} texts so far.")),
+        IndexingState::Failed => {
+            lines.push(format!("Indexing failed at {done} of {total}. See `querent job list`."));
+        }
     }
     for table in &source.tables {
         let columns = table

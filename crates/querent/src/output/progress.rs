@@ -140,7 +140,7 @@ impl Display {
             // These would only be noise in a log.
             Event::Opening | Event::Exporting { .. } if self.spinner.is_none() => return,
             Event::Opening => ("Opening the database".to_owned(), String::new(), true),
-            Event::Exporting { rows } => {
+            Event::Exporting { rows, .. } => {
                 ("Writing the file".to_owned(), format!("{rows} rows"), true)
             }
             Event::ToolResult { .. }

@@ -1,4 +1,5 @@
 mod ask;
+mod backups;
 mod check;
 mod conversations;
 mod databases;

@@ -5,7 +5,8 @@ use serde_json::json;
 
 use crate::{Home, Ran};
 
-fn holds(folder: &Path, text: &str) -> bool {
+/// Whether any file under the folder has the text in it.
+pub fn holds(folder: &Path, text: &str) -> bool {
     std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).any(|path| {
         match path.is_dir() {
             true => holds(&path, text),
@@ -83,6 +84,28 @@ fn files_are_found_from_any_folder_and_keep_their_options() {
     assert_eq!(day(), "day\n2024-02-01\n");
     assert_eq!(home.run(&["source", "edit", "mixed", "--date-order", "mdy"]).status, 0);
     assert_eq!(day(), "day\n2024-01-02\n");
+}
+
+#[test]
+fn the_last_source_of_a_file_takes_its_import_and_its_profile_with_it() {
+    let home = Home::new();
+    home.write("data/towns.csv", "town,people\nOuagadougou,3\n");
+    let run = |arguments: &[&str]| home.run(&[arguments, &["--cache", "cache"]].concat());
+    let is_cached = || holds(&home.path("cache"), "Ouagadougou");
+    for name in ["one", "other"] {
+        run(&["source", "add", name, "data/towns.csv"]).fails(0, &[]);
+    }
+    run(&["source", "refresh", "one"]).fails(0, &[]);
+    run(&["source", "remove", "one"]).fails(0, &[]);
+    assert!(is_cached());
+    home.write("cache/prompts/saved.state", "Ouagadougou");
+    run(&["source", "remove", "other"]).fails(0, &[]);
+    assert!(!is_cached());
+
+    run(&["memory", "add", "People are in millions.", "--db", "data/towns.csv"]).fails(0, &[]);
+    assert!(is_cached());
+    run(&["source", "remove", "data/towns.csv"]).fails(0, &[]);
+    assert!(!is_cached() && home.path("data/towns.csv").exists());
 }
 
 #[test]

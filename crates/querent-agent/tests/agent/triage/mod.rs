@@ -20,8 +20,7 @@ fn catalog_of(sql: &'static str) -> Catalog {
         let (folder, cancel) = (tempfile::tempdir().unwrap(), CancellationToken::new());
         let path = folder.path().join("data.sqlite");
         rusqlite::Connection::open(&path).unwrap().execute_batch(sql).unwrap();
-        let cache = folder.path().join("cache");
-        let options = Options { cache, import: Default::default(), duckdb_library: None };
+        let options = Options::new(&folder.path().join("cache"));
         let opened =
             querent_sources::open(path.to_str().unwrap(), &options, &cancel).await.unwrap();
         let mut catalog = opened.source.introspect(&cancel).await.unwrap();

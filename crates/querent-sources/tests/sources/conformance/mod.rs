@@ -281,7 +281,7 @@ impl Subject {
             "SELECT a.n * 10 + b.n AS n FROM counter a, counter b WHERE b.n < 10 ORDER BY 1",
         );
         let (path, limits) = (self.folder.path().join("all.csv"), Limits::new(2, LONG));
-        let export = export::query(&*self.source, &query, limits, &path, |_| (), &self.never);
+        let export = export::query(&*self.source, &query, limits, &path, |_, _| (), &self.never);
         let (first, written) = export.await.unwrap();
         assert_eq!((first.rows.len(), first.truncated, written.rows), (2, true, 30_000));
         let text = std::fs::read_to_string(path).unwrap();

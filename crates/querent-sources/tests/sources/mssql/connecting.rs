@@ -1,4 +1,8 @@
-use querent_sources::SourceError;
+use std::sync::Arc;
+
+use querent_sources::server::AllowedHosts;
+use querent_sources::{Options, SourceError};
+use tokio_util::sync::CancellationToken;
 
 use super::open;
 use super::peer::{self, Peer, Reply};
@@ -88,4 +92,23 @@ async fn a_gateway_is_followed_and_the_session_is_pinned() {
     let heard = server.heard_until("SET").await;
     assert_eq!(heard[..2], ["prelogin", "login"]);
     assert!(heard[2].starts_with("SET QUOTED_IDENTIFIER") && heard[2].contains("DATEFORMAT ymd"));
+}
+
+#[tokio::test]
+async fn a_confined_login_follows_a_gateway_only_to_an_allowed_host() {
+    let server = Peer::start(|_| Reply::Usual);
+    let port = server.port;
+    let gateway = Peer::start(move |request| match request {
+        "login" => Reply::Tokens(peer::route_to(port)),
+        _ => Reply::Usual,
+    });
+    let (url, cache) = (gateway.url(""), tempfile::tempdir().unwrap());
+    let open_within = async |rule: &str| {
+        let confined_to = Some(Arc::new(AllowedHosts(vec![rule.parse().unwrap()])));
+        let options = Options { confined_to, ..Options::new(cache.path()) };
+        querent_sources::open(&url, &options, &CancellationToken::new()).await.map(drop)
+    };
+    let refusal = open_within(&format!("*:{}", gateway.port)).await.unwrap_err().to_string();
+    assert!(refusal.contains(&format!(":{port}, which no admin has allowed")), "{refusal}");
+    open_within("*").await.unwrap();
 }

@@ -2,7 +2,9 @@
 
 mod accounts;
 mod answers;
+mod exports;
 mod gate;
+mod hosts;
 mod http;
 mod inference;
 mod learning;
@@ -16,7 +18,9 @@ mod otlp;
 mod policies;
 mod sessions;
 mod sharing;
+mod sources;
 mod team;
+mod uploads;
 mod web;
 
 use std::io::{BufRead, BufReader};
