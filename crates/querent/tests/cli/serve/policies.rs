@@ -69,6 +69,15 @@ fn a_policy_holds_for_rows_samples_findings_tools_and_prompts() {
     assert!(requests.contains("Brazil") && !requests.contains(":country"), "{requests}");
     [events, requests, search(bob), check(bob)].iter().for_each(|it| assert_discreet(it));
 
+    let chat = json!({"model": "shop", "messages": [{"role": "user", "content": QUESTION}]});
+    let arguments = json!({"name": "run_sql", "arguments": {"sql": NAMES}});
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": arguments});
+    let agent = bob.header("accept", "application/json, text/event-stream");
+    for reply in [bob.post("/v1/chat/completions", chat), agent.post("/mcp", call)] {
+        assert!(reply.text().contains("Rui"), "{}", reply.text());
+        assert_discreet(&reply.text());
+    }
+
     let rows = sql(bob, "SELECT * FROM customer c JOIN invoice i ON i.id = c.id WHERE c.id <> 2");
     let expected = json!([[1, "Ana", "Brazil", "***@example.org", 1, 1, "2025-01-20", 10.5]]);
     assert_eq!(rows.ok()["rows"], expected);

@@ -220,3 +220,41 @@ fn a_served_file_is_opened_again_when_another_takes_its_place() {
     std::fs::rename(newer, home.path("shop.sqlite")).unwrap();
     assert_eq!(counts(), [2, 0]);
 }
+
+#[test]
+fn a_member_manages_their_own_source_and_takes_no_name_from_others() {
+    let team = Team::new(&[NAMES]);
+    let Team { admin, bob, cy, .. } = &team;
+    let sources = |client: &Client| {
+        let listed = client.get("/api/v1/sources").ok();
+        let fields = |it: &Value| {
+            json!([it["name"], it["can_manage"], it["is_restricted"], it["location"].is_string()])
+        };
+        listed["sources"].as_array().unwrap().iter().map(fields).collect::<Value>()
+    };
+    let id = cy.post("/api/v1/demo", json!({})).ok()["id"].take();
+    let own = format!("/api/v1/sources/{}", id.as_str().unwrap());
+    cy.json("PATCH", &own, json!({"name": "shop"})).ok();
+    admin.get(&format!("{own}/shares")).fails(404, "unknown_source");
+
+    team.share("user:bob");
+    put(cy, "policies/everyone", json!({})).ok();
+    put(cy, "shares/everyone", Value::Null).ok();
+    let shared = json!(["cy/shop", false, true, false]);
+    assert_eq!(sources(cy), json!([["shop", true, false, true]]));
+    assert_eq!(sources(bob), json!([shared, ["shop", false, false, false]]));
+    assert_eq!(sources(admin), json!([shared, ["shop", true, false, true]]));
+    admin.get("/api/v1/sources/cy%2Fshop/knowledge").ok();
+    admin.delete(&format!("{own}/policies/everyone")).fails(403, "forbidden");
+
+    // What a removed user published stays, as does what binds the others.
+    let fact = bob.post("/api/v1/memories", json!({"source": id, "text": "In USD."})).ok();
+    let path = format!("{own}/publications/{}", fact["id"].as_str().unwrap());
+    for client in [bob, cy] {
+        client.json("PUT", &path, Value::Null).ok();
+    }
+    admin.delete("/api/v1/users/bob").ok();
+    assert_eq!(listed(cy, "publications", "text"), json!(["In USD."]));
+    assert_eq!(listed(cy, "policies", "group"), json!(["everyone"]));
+    assert_eq!(listed(admin, "shares", "with"), json!([]));
+}
