@@ -91,4 +91,11 @@ fn a_member_gets_none_of_the_servers_files_sockets_or_logins() {
         ann.post(SOURCES, json!({"name": "mine", "location": location})).fails(status, code);
     }
     ann.post(SOURCES, json!({"name": "mine", "location": whole})).ok();
+
+    // Terms that this version cannot read are a member's.
+    let store = rusqlite::Connection::open(home.path(".local/share/querent/store.sqlite")).unwrap();
+    let unreadable = r#"UPDATE sources SET options = '{"origin": 7}' WHERE name = 'mine'"#;
+    assert_eq!(store.execute(unreadable, []).unwrap(), 1);
+    root.json("PUT", HOSTS, json!({"hosts": []})).ok();
+    ann.get(&format!("{SOURCES}/mine/tables")).fails(403, "forbidden");
 }

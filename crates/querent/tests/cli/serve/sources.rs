@@ -155,6 +155,10 @@ fn a_description_shows_how_far_indexing_has_got() {
     client.post("/api/v1/search", json!({"words": "labels"})).ok();
     let begun = indexing();
     assert!(begun["state"] == "indexing" && begun["total"].as_u64() > Some(60), "{begun}");
+    let store = rusqlite::Connection::open(home.path(".local/share/querent/store.sqlite")).unwrap();
+    store.execute("UPDATE jobs SET state = 'dead'", []).unwrap();
+    assert_eq!(indexing()["state"], "failed");
+    store.execute("UPDATE jobs SET state = 'waiting'", []).unwrap();
     home.run(&model.with_embedder(&["worker", "--once"])).fails(0, &[]);
     let done = json!({"state": "ready", "done": begun["total"], "total": begun["total"]});
     assert_eq!(indexing(), done);

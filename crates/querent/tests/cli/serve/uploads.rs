@@ -1,3 +1,6 @@
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
 use querent_testing::{POSTGRES, eventually};
 use serde_json::json;
 
@@ -132,4 +135,47 @@ fn an_upload_that_cannot_be_used_names_its_cause_and_leaves_nothing() {
     upload(&client, "two", &[("n.csv", &half)]).ok();
     let suggested = client.get(&format!("{SOURCES}/two/suggestions")).ok();
     assert!(suggested["questions"][0].is_string(), "{suggested}");
+}
+
+#[test]
+fn uploads_are_bounded_in_number_time_and_unpacked_size() {
+    let home = Home::new();
+    let server = Server::start(&home, &["--max-upload", "100kB", "--client-timeout", "5"]);
+    let (client, address) = (server.client(), server.url.strip_prefix("http://").unwrap());
+    // With no length, so that only counting its bytes can stop it.
+    let begin = |content: &[u8]| {
+        let mut connection = TcpStream::connect(address).unwrap();
+        let head = format!(
+            "POST {UPLOADS} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\
+             Transfer-Encoding: chunked\r\nContent-Type: multipart/form-data; boundary=edge\r\n\
+             \r\n{:x}\r\n",
+            content.len()
+        );
+        connection.write_all(&[head.as_bytes(), content].concat()).unwrap();
+        connection
+    };
+    let reply_to = |mut connection: TcpStream| {
+        let mut reply = Vec::new();
+        let _ = connection.read_to_end(&mut reply);
+        String::from_utf8(reply).unwrap()
+    };
+    let stalled = [(); 4].map(|()| begin(&form(&[], &[("sales.csv", SALES)])[..110]));
+    let staged =
+        || std::fs::read_dir(home.path(".cache/querent/transfers")).map_or(0, |it| it.count());
+    eventually("all four have begun", || staged() == 4);
+    let fifth = client.post("/api/v1/export", json!({"sql": "SELECT 1"}));
+    fifth.fails(429, "too_many_transfers");
+    assert!(fifth.header("retry-after").is_some());
+    assert!(stalled.map(reply_to).iter().all(|it| it.contains("slow_client")) && staged() == 0);
+    let reply = reply_to(begin(&form(&[], &[("n.csv", &[b'1'; 102_400])])));
+    assert!(reply.contains("too_large"), "{reply}");
+
+    let repetitive = format!(
+        "WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t LIMIT 800) \
+         SELECT n, '{}' AS note FROM t",
+        "x".repeat(90_000)
+    );
+    let packed = client.post("/api/v1/export", json!({"sql": repetitive, "format": "parquet"}));
+    let refused = upload(&client, "notes", &[("notes.parquet", &packed.body)]);
+    assert!(refused.fails(422, "source_unusable").contains("unpack to more than 64 MB"));
 }
