@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use super::{Client, Server};
 use crate::Home;
-use crate::scripted_model::ScriptedModel;
 
+pub const STORE: &str = ".local/share/querent/store.sqlite";
 const USERS: &str = "/api/v1/users";
 const KEYS: &str = "/api/v1/keys";
 
@@ -17,7 +17,7 @@ fn text(value: &Value) -> &str {
 
 /// The tables in which any cell holds `part`.
 pub fn tables_holding(home: &Home, part: &str) -> Vec<String> {
-    let store = rusqlite::Connection::open(home.path(".local/share/querent/store.sqlite")).unwrap();
+    let store = rusqlite::Connection::open(home.path(STORE)).unwrap();
     let columns = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c \
          WHERE t.type = 'table' ORDER BY 1";
     let mut columns = store.prepare(columns).unwrap();
@@ -142,33 +142,4 @@ fn only_open_webuis_key_may_name_the_person() {
         client.post(KEYS, json!({})).fails(403, "forbidden");
     }
     named(&marked, &"9".repeat(300), "cy@example.com").get(KEYS).fails(400, "invalid_request");
-}
-
-#[test]
-fn removing_a_user_purges_what_they_left_and_nothing_else() {
-    let model = ScriptedModel::saying(&["SELECT COUNT(*) FROM customer"; 8]);
-    let home = Home::new();
-    let keys = [home.user("ann", &[]), home.user("bob", &[])];
-    let server = Server::start(&home, &model.with(&[]));
-    let [ann, bob] = keys.map(|it| server.with_key(&it));
-    for (client, mark) in [(&ann, "anns-mark"), (&bob, "bobs-mark")] {
-        let question = json!({"question": "How many customers are there?", "conversation": mark});
-        assert_eq!(client.post("/api/v1/ask", question).ok()["status"], "answered");
-        client.post("/api/v1/memories", json!({"text": format!("I like {mark}")})).ok();
-    }
-    let id = me(&bob)["user"]["id"].clone();
-    let left = tables_holding(&home, text(&id));
-    assert!(["api_keys", "memories", "turns"].iter().all(|it| left.contains(&it.to_string())));
-    let anns = tables_holding(&home, "anns-mark");
-
-    ann.delete("/api/v1/users/bob").ok();
-    bob.get("/api/v1/me").fails(401, "invalid_api_key");
-    let mut left = [tables_holding(&home, text(&id)), tables_holding(&home, "bobs-mark")].concat();
-    left.retain(|it| !["audit_log", "removed_users"].contains(&it.as_str()));
-    assert_eq!(left, [""; 0]);
-    let kept = tables_holding(&home, "anns-mark");
-    assert!(!anns.is_empty() && anns.iter().all(|it| kept.contains(it)));
-
-    let namesake = server.with_key(&home.user("bob", &[]));
-    assert_eq!(namesake.get("/api/v1/conversations").ok()["conversations"], json!([]));
 }

@@ -16,6 +16,7 @@ mod open_webui;
 mod openai;
 mod otlp;
 mod policies;
+mod removal;
 mod sessions;
 mod sharing;
 mod sources;
