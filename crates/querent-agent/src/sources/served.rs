@@ -41,6 +41,10 @@ pub struct Available {
     pub can_manage: bool,
     /// Whether a policy binds this caller.
     pub is_restricted: bool,
+    /// It is what the server's `--db` names, so every user may ask it.
+    pub is_offered: bool,
+    /// If not, it cannot be shared, edited or removed.
+    pub is_registered: bool,
     /// Without its password, and only for those who manage it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<String>,
@@ -188,7 +192,7 @@ impl Sources {
 
 impl Available {
     fn of(access: Access) -> Self {
-        let Access { record, name, owner, can_manage, restriction, .. } = access;
+        let Access { record, name, owner, can_manage, restriction, is_offered } = access;
         Self {
             id: record.id,
             name,
@@ -198,6 +202,8 @@ impl Available {
             owner,
             can_manage,
             is_restricted: restriction.is_some(),
+            is_offered,
+            is_registered: record.is_registered,
             location: can_manage.then_some(record.shown_location),
         }
     }

@@ -90,6 +90,8 @@ fn an_offered_source_is_open_to_all_and_only_admins_change_it() {
     }
     let refusal = put(admin, "shares/user:cy", Value::Null).fails(400, "invalid_request");
     assert!(refusal.contains("register"), "{refusal}");
+    let source = admin.get(SHOP).ok();
+    assert!(source["is_offered"] == true && source["is_registered"] == false, "{source}");
 }
 
 #[test]
