@@ -68,10 +68,10 @@ pub(crate) async fn recall(
 ) -> Result<Recalled, Error> {
     let is_hosted = view.settings.model.choice.is_hosted();
     // A lesson's SQL may hold a value that a mend took from the data.
-    let mut lessons = playbook::live(view, &knowledge).await?;
+    let mut lessons = playbook::live(view, knowledge).await?;
     lessons.retain(|_| view.settings.shares_values || !is_hosted);
     let mut library = knowledge.notes().to_vec();
-    library.extend(querent.remembered(view, &knowledge).await?);
+    library.extend(querent.remembered(view, knowledge).await?);
     library.extend(lessons.iter().map(|it| it.0.clone()));
 
     let whole = budget.whole(catalog);

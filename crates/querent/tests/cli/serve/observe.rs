@@ -68,7 +68,7 @@ fn a_turn_leaves_a_trace_an_audit_trail_metrics_and_a_log_with_no_secret() {
     expected.reverse();
     assert_eq!(fields(&audit_of(&ann, "bob"), &["action", "outcome", "target", "sql"]), expected);
 
-    ann.get("/hunter2").fails(404, "unknown_route");
+    ann.get("/api/hunter2").fails(404, "unknown_route");
     let metrics = ann.get("/metrics").text();
     for line in [
         r#"querent_http_requests_total{method="POST",route="/api/v1/ask",status="200"} 1"#,

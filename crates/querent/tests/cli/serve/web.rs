@@ -14,7 +14,7 @@ fn any_page_is_the_app_under_a_strict_policy_and_no_other_file_is_served() {
     assert_eq!(page.header("content-type"), Some("text/html"));
     let policy = page.header("content-security-policy").unwrap();
     assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"));
-    for path in ["/some/page", "/..%2F..%2FCargo.toml", "//etc/passwd"] {
+    for path in ["/some/page", "/a/..%2F..%2F..%2FCargo.toml", "//etc/passwd"] {
         assert_eq!(client.get(path).body, page.body, "{path}");
     }
     let zipped = client.header("accept-encoding", "br, gzip").get("/");
