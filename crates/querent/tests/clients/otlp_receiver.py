@@ -11,7 +11,10 @@ from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as service
 
 
 def attributes(holder):
-    return {it.key: getattr(it.value, it.value.WhichOneof("value")) for it in holder.attributes}
+    return {
+        it.key: getattr(it.value, it.value.WhichOneof("value"))
+        for it in holder.attributes
+    }
 
 
 def described(span):
@@ -37,12 +40,18 @@ class Receiver(BaseHTTPRequestHandler):
         self.send_header("content-length", "0")
         self.end_headers()
         if Receiver.refusals < 0:
-            [process] = service.ExportTraceServiceRequest.FromString(body).resource_spans
+            [process] = service.ExportTraceServiceRequest.FromString(
+                body
+            ).resource_spans
             request = {
                 "path": self.path,
-                "headers": {name.lower(): value for name, value in self.headers.items()},
+                "headers": {
+                    name.lower(): value for name, value in self.headers.items()
+                },
                 "resource": attributes(process.resource),
-                "spans": [described(it) for scope in process.scope_spans for it in scope.spans],
+                "spans": [
+                    described(it) for scope in process.scope_spans for it in scope.spans
+                ],
             }
             print(json.dumps(request), flush=True)
 

@@ -78,7 +78,7 @@ fn hello(version: &str) -> Value {
     )
 }
 
-fn call(tool: &str, arguments: Value) -> Value {
+pub fn call(tool: &str, arguments: Value) -> Value {
     request("tools/call", json!({"name": tool, "arguments": arguments}))
 }
 

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod answers;
+mod every_route;
 mod exports;
 mod gate;
 mod hosts;
@@ -17,6 +18,7 @@ mod openai;
 mod otlp;
 mod policies;
 mod removal;
+mod replicas;
 mod sessions;
 mod sharing;
 mod sources;

@@ -12,7 +12,7 @@ use crate::sources::holds;
 const UPLOADS: &str = "/api/v1/uploads";
 const SALES: &[u8] = b"town;day;total\r\nOuagadougou;01/02/2024;1,50\r\nLima;03/02/2024;2,25\r\n";
 
-fn form(fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn form(fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> Vec<u8> {
     let start = "--edge\r\nContent-Disposition: form-data; name=";
     let mut body = Vec::new();
     for (name, content) in files {
@@ -25,7 +25,7 @@ fn form(fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> Vec<u8> {
     [body, b"--edge--\r\n".to_vec()].concat()
 }
 
-fn send(client: &Client, method: &str, path: &str, body: Vec<u8>) -> Reply {
+pub fn send(client: &Client, method: &str, path: &str, body: Vec<u8>) -> Reply {
     client.header("content-type", "multipart/form-data; boundary=edge").send(method, path, body)
 }
 
