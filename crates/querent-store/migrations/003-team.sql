@@ -169,8 +169,10 @@ CREATE TABLE audit_log (
 CREATE INDEX audit_by_actor ON audit_log (actor, id);
 CREATE INDEX audit_by_age ON audit_log (created_at);
 
-ALTER TABLE turns ADD COLUMN is_expired BIGINT NOT NULL DEFAULT 0;
-CREATE INDEX unexpired_turns ON turns (created_at) WHERE is_expired = 0 AND answer_id IS NOT NULL;
+-- Answers from before there was any expiry were saved for good.
+ALTER TABLE turns ADD COLUMN will_expire BIGINT NOT NULL DEFAULT 1;
+UPDATE turns SET will_expire = 0;
+CREATE INDEX expiring_turns ON turns (created_at) WHERE will_expire = 1 AND answer_id IS NOT NULL;
 
 -- Turns in flight. A replica renews `seen_at` while it runs one.
 CREATE TABLE live_turns (

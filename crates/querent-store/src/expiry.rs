@@ -27,7 +27,7 @@ impl Store {
     pub async fn expire(&self, what: Expiring, before: Timestamp) -> Result<u64, StoreError> {
         let (table, key, due) = match what {
             Expiring::Rows => {
-                ("turns", "id", "is_expired = 0 AND answer_id IS NOT NULL AND created_at < $1")
+                ("turns", "id", "will_expire = 1 AND answer_id IS NOT NULL AND created_at < $1")
             }
             Expiring::Checkpoints => (
                 "checkpoints",
@@ -49,7 +49,7 @@ impl Store {
             let select = format!("SELECT id, answer FROM turns WHERE {due} LIMIT {ANSWERS} {lock}");
             for mut row in transaction.query(&select, cells![before]).await? {
                 let (id, answer) = (row.text()?, without_rows(row.json()?));
-                let update = "UPDATE turns SET answer = $2, is_expired = 1 WHERE id = $1";
+                let update = "UPDATE turns SET answer = $2, will_expire = 0 WHERE id = $1";
                 expired += transaction.execute(update, cells![id, &answer]).await?;
             }
         } else {

@@ -75,14 +75,6 @@ pub(super) fn generate(catalog: &Catalog, values: bool) -> Vec<Example> {
     examples.into_iter().flatten().collect()
 }
 
-/// The examples' questions as a person would ask them, and last one that any table can answer.
-pub(crate) fn questions(catalog: &Catalog) -> impl Iterator<Item = String> + use<> {
-    let without_hint = |it: Example| it.question.lines().next().map(str::to_owned);
-    let first = catalog.tables.first().map(|it| words::plural(&it.noun()));
-    let count = first.map(|many| format!("How many {many} are there?"));
-    generate(catalog, true).into_iter().filter_map(without_hint).chain(count)
-}
-
 struct Maker<'a> {
     catalog: &'a Catalog,
     values: bool,

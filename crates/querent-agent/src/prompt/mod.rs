@@ -23,7 +23,6 @@ use querent_sql::question::Question;
 use querent_sql::{parts, words};
 
 pub(crate) use asked::zone_name;
-pub(crate) use examples::questions;
 
 use crate::attempt::Tried;
 use crate::conversation::{Thread, follow_up};

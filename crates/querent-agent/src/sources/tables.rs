@@ -9,9 +9,8 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
-use crate::{Caller, Database, Error, Events, Querent, prompt};
+use crate::{Caller, Database, Error, Events, Querent, triage};
 
-const SUGGESTIONS: usize = 5;
 const SAMPLES: usize = 5;
 const SAMPLE_CHARACTERS: usize = 100;
 
@@ -91,7 +90,7 @@ impl Querent {
         cancel: &CancellationToken,
     ) -> Result<Vec<String>, Error> {
         let catalog = database.view(caller, self.settings(), events, cancel).catalog("").await?;
-        Ok(prompt::questions(&catalog).take(SUGGESTIONS).collect())
+        Ok(triage::suggestions(&catalog))
     }
 }
 

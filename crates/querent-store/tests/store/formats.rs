@@ -8,7 +8,7 @@ use crate::{OWNER, Place, add, assert_all_open, details, job, key, location, nam
 
 /// A store of each format that has been released.
 const STORES: [&str; FORMAT_VERSION as usize] =
-    [include_str!("formats/1.sql"), include_str!("formats/2.sql"), include_str!("formats/2.sql")];
+    [include_str!("formats/1.sql"), include_str!("formats/2.sql"), include_str!("formats/3.sql")];
 
 on_both_engines!(
     a_store_of_every_format_opens_whole,
@@ -22,7 +22,7 @@ on_both_engines!(
 fn load(place: &Place, script: &str) {
     match place.database {
         Some(_) => place.execute(script),
-        None => place.execute(&script.replace("CAST('abc' AS BYTEA)", "X'616263'")),
+        None => place.execute(&script.replace("AS BYTEA", "AS BLOB")),
     }
 }
 

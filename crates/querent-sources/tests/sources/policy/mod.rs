@@ -197,7 +197,7 @@ impl Shop {
         let (query, mut files) = (guard.admit(sql).unwrap(), Vec::new());
         for (name, source) in [("restricted.csv", &self.restricted), ("copy.csv", &self.copy)] {
             let (path, limits) = (self.folder.path().join(name), Limits::new(1, LONG));
-            export::query(&**source, &query, limits, &path, |_| (), &never).await.unwrap();
+            export::query(&**source, &query, limits, &path, |_, _| (), &never).await.unwrap();
             files.push(std::fs::read_to_string(path).unwrap());
         }
         assert_eq!(files[0], files[1]);

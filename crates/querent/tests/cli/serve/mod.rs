@@ -4,6 +4,7 @@ mod accounts;
 mod answers;
 mod every_route;
 mod exports;
+mod formats;
 mod gate;
 mod hosts;
 mod http;

@@ -95,9 +95,9 @@ fn each_member_gets_a_demo_of_their_own_with_questions_to_start_from() {
     let path = format!("{SOURCES}/{}", demo["id"].as_str().unwrap());
     let suggested = ann.get(&format!("{path}/suggestions")).ok();
     let questions: Vec<String> = serde_json::from_value(suggested["questions"].clone()).unwrap();
-    let is_plain = |it: &String| it.ends_with(['?', '.']) && !it.contains("--");
-    assert!(questions.len() == 5 && questions.iter().all(is_plain), "{questions:?}");
-    assert!(questions.iter().any(|it| it.contains("artist")), "{questions:?}");
+    assert!(questions[0].starts_with("Show the invoice total by month in 20"), "{questions:?}");
+    assert_eq!(questions[1], "Which 5 customers have the highest invoice total?");
+    assert_eq!(questions.len(), 5);
 
     for (method, rest) in [
         ("GET", ""),
