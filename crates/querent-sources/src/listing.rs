@@ -67,8 +67,8 @@ fn column(row: &[Value], kind_of: impl Fn(&str) -> Kind) -> Option<Column> {
         kind: kind_of(&text(&row[9]).unwrap_or_default()),
         nullable: is_true(&row[10]),
         comment: text(&row[11]),
-        synonyms: Vec::new(),
         choices,
+        ..Column::default()
     })
 }
 

@@ -57,6 +57,8 @@ pub struct Column {
     pub synonyms: Vec<String>,
     /// The labels of an enum type, in their declared order.
     pub choices: Vec<String>,
+    /// A policy shows the caller something else in place of its values.
+    pub is_masked: bool,
 }
 
 /// A family of types.

@@ -59,8 +59,9 @@ impl<'a> Discretion<'a> {
 
     /// SQL about a filtered or masked table may quote only values that the caller can find there.
     async fn permits_values_in(&mut self, sql: &str) -> Result<bool, Error> {
-        let values = Vec::from_iter(sql_texts(sql).into_iter().filter(|it| may_be_a_value(it)));
-        if values.is_empty() || !self.secrets.names_a_narrowed_table(sql) {
+        let Quoted { texts, names, has_comment } = Quoted::in_sql(sql);
+        let is_plain = texts.is_empty() && names.is_empty() && !has_comment;
+        if is_plain || !self.secrets.names_a_narrowed_table(sql) {
             return Ok(true);
         }
         if self.permitted.is_none() {
@@ -68,7 +69,16 @@ impl<'a> Discretion<'a> {
         }
         let tables = || self.permitted.iter().flat_map(|it| &it.tables);
         let columns = || tables().filter_map(|it| it.profile.as_ref()).flat_map(|it| &it.columns);
-        Ok(values.iter().all(|value| columns().any(|it| it.holds(value))))
+        let is_held = |value: &String| columns().any(|it| it.holds(value));
+        let is_a_name = |name: &String| {
+            tables().any(|table| {
+                table.path().any(|it| it.eq_ignore_ascii_case(name))
+                    || table.column_named(name).is_some()
+            })
+        };
+        Ok(!has_comment
+            && texts.iter().all(is_held)
+            && names.iter().all(|it| is_a_name(it) || is_held(it)))
     }
 }
 
@@ -84,10 +94,37 @@ fn body(content: &Content) -> String {
     }
 }
 
-/// What stands in single quotes.
-fn sql_texts(sql: &str) -> Vec<String> {
-    let marked = sql.replace("''", "\0");
-    marked.split('\'').skip(1).step_by(2).map(|it| it.replace('\0', "'")).collect()
+/// What in a query could be a stored value.
+#[derive(Default)]
+struct Quoted {
+    /// Those in single quotes, and numbers too exact to be a threshold.
+    texts: Vec<String>,
+    /// Those in double quotes, which SQLite and MySQL may read as text. No alias is among them.
+    names: Vec<String>,
+    has_comment: bool,
+}
+
+impl Quoted {
+    fn in_sql(sql: &str) -> Self {
+        let (mut quoted, marked) = (Self::default(), sql.replace("''", "\0"));
+        let texts = marked.split('\'').skip(1).step_by(2).map(|it| it.replace('\0', "'"));
+        quoted.texts.extend(texts.filter(|it| may_be_a_value(it)));
+        let mut aliases = Vec::new();
+        for code in marked.split('\'').step_by(2) {
+            quoted.has_comment |= ["--", "/*", "#"].iter().any(|it| code.contains(it));
+            let numbers = code.split(|it: char| !it.is_alphanumeric() && !"._".contains(it));
+            let is_exact = |it: &&str| {
+                it.parse::<f64>().is_ok() && it.replace('.', "").trim_matches('0').len() > 4
+            };
+            quoted.texts.extend(numbers.filter(is_exact).map(str::to_owned));
+            for pair in Vec::from_iter(code.split('"')).chunks_exact(2) {
+                let is_alias = pair[0].trim_end().to_lowercase().ends_with(" as");
+                if is_alias { &mut aliases } else { &mut quoted.names }.push(pair[1].to_owned());
+            }
+        }
+        quoted.names.retain(|it| may_be_a_value(it) && !aliases.contains(it));
+        quoted
+    }
 }
 
 /// A word, or a long run of digits. A date or a date's format has neither.

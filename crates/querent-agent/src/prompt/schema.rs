@@ -82,6 +82,7 @@ pub(crate) fn create_table(
         );
         let column = catalog.column(id);
         let mut remarks = remarks(column.comment.as_deref(), &column.synonyms, style);
+        remarks.extend(column.is_masked.then(|| "masked: not the real values".to_owned()));
         remarks.extend(values(catalog, id, style));
         if !remarks.is_empty() {
             words.push(comment(&remarks.join("; ")));

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use querent_sql::policy::Policy;
 use querent_sql::words;
-use querent_store::PolicyRecord;
+use querent_store::{PolicyRecord, UserRecord};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::shares::checked_group;
 use super::{Registration, Sources};
-use crate::{Caller, Error, Events};
+use crate::{Caller, Error, Event, Events};
 
 /// Everyone who may ask a source reads its policies several times a second.
 const MOST_POLICIES: usize = 200;
@@ -58,7 +58,7 @@ impl Sources {
         cancel: &CancellationToken,
     ) -> Result<GroupPolicy, Error> {
         let Registration { store, record } = self.managed(caller, name).await?;
-        let (group, body) = (checked_group(group)?.to_lowercase(), json!(policy));
+        let (group, body) = (policy_group(group)?, json!(policy));
         let others = store.policies(&record).await?.into_iter().filter(|it| it.group != group);
         if others.count() >= MOST_POLICIES || body.to_string().len() > POLICY_BYTES {
             return Err(Error::BadAccess(format!(
@@ -73,6 +73,13 @@ impl Sources {
         let saved = PolicyRecord { group, body, updated_at: Timestamp::now() };
         store.set_policy(&record, &saved).await?;
         self.served.decisions.clear();
+        let has_it =
+            |user: &UserRecord| user.groups.iter().any(|it| it.to_lowercase() == saved.group);
+        if saved.group != "everyone" && !store.users().await?.iter().any(has_it) {
+            let line =
+                format!("No user is in the group {} yet, so this binds nobody.", saved.group);
+            events.send(Event::Notice(line));
+        }
         Ok(GroupPolicy::of(saved))
     }
 
@@ -83,11 +90,20 @@ impl Sources {
         group: &str,
     ) -> Result<(), Error> {
         let Registration { store, record } = self.managed(caller, name).await?;
-        let group = checked_group(group)?.to_lowercase();
+        let group = policy_group(group)?;
         let was_there = store.remove_policy(&record, &group).await?;
         self.served.decisions.clear();
         if was_there { Ok(()) } else { Err(Error::UnknownPolicy(group)) }
     }
+}
+
+/// A share's way of naming a group is taken too, or it would make a policy that binds nobody.
+fn policy_group(name: &str) -> Result<String, Error> {
+    let name = name.trim().to_lowercase();
+    if name.starts_with("user:") {
+        return Err(Error::BadAccess("a policy is for a group. Put that user in one".to_owned()));
+    }
+    checked_group(name.strip_prefix("group:").unwrap_or(&name)).map(str::to_owned)
 }
 
 impl GroupPolicy {

@@ -88,6 +88,8 @@ pub enum Denial {
     NoColumn(String),
     #[error("{0} cannot be used under your access policy. Write the query without it")]
     Unsupported(String),
+    #[error("two tables of the query are called `{0}`. Give each an alias, and use it")]
+    SameName(String),
     #[error("the query cannot be made to follow your access policy. Write a shorter, plainer one")]
     Unenforceable,
 }

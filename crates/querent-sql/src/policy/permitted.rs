@@ -58,7 +58,14 @@ fn as_shown(column: Column, shown: Shown) -> Option<Column> {
         Shown::Masked(_) => ("text".to_owned(), Kind::Text),
     };
     let nullable = column.nullable || shown == Shown::Masked(Mask::Null);
-    Some(Column { name: column.name, declared_type, kind, nullable, ..Column::default() })
+    Some(Column {
+        name: column.name,
+        declared_type,
+        kind,
+        nullable,
+        is_masked: true,
+        ..Column::default()
+    })
 }
 
 /// Drops each comment that names a hidden table, or one of this table's hidden columns.

@@ -58,8 +58,15 @@ pub(super) fn of<'a>(
         filters: Vec::new(),
     };
     let mut rules: Vec<Rules<'a>> = catalog.tables.iter().map(unrestricted).collect();
-    for name in policies.iter().flat_map(|it| &it.granted_views) {
-        granted(catalog, name).into_iter().for_each(|place| rules[place].is_hidden = false);
+    // A view reads its tables whole, so one policy's grant must not undo what another keeps back.
+    let grants = |policy: &Policy| {
+        Vec::from_iter(policy.granted_views.iter().flat_map(|name| granted(catalog, name)))
+    };
+    let restricting =
+        policies.iter().filter(|it| !it.hidden_tables.is_empty() || !it.tables.is_empty());
+    let required = Vec::from_iter(restricting.map(grants));
+    for place in policies.iter().flat_map(grants) {
+        rules[place].is_hidden &= !required.iter().all(|it| it.contains(&place));
     }
     for policy in policies {
         for name in &policy.hidden_tables {

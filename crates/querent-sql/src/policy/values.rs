@@ -18,6 +18,7 @@ pub(super) struct Placeholder {
 #[derive(Clone, Copy, PartialEq)]
 enum Position {
     InList,
+    NotInList,
     AfterEquals,
     Alone,
 }
@@ -48,6 +49,7 @@ pub(super) fn edit(
     let literals: Vec<String> =
         values.iter().filter_map(|it| literal(binding.catalog.dialect, kind, it)).collect();
     let text = match (position, &literals[..]) {
+        (Position::InList, []) if values.is_empty() => "NULL".to_owned(),
         (_, []) => return None,
         (Position::Alone, _) if values.len() > 1 => return None,
         (Position::AfterEquals, [_, _, ..]) => {
@@ -71,8 +73,8 @@ fn compared<'a>(expr: &'a Expr, is_it: &impl Fn(&Expr) -> bool) -> Option<(Posit
             let other = if is_it(right) { left } else { is_it(left).then_some(right)? };
             Some((Position::Alone, other))
         }
-        Expr::In { expr, target: InTarget::List(list), .. } if list.iter().any(is_it) => {
-            Some((Position::InList, expr))
+        Expr::In { expr, target: InTarget::List(list), negated, .. } if list.iter().any(is_it) => {
+            Some((if *negated { Position::NotInList } else { Position::InList }, expr))
         }
         Expr::Between { expr, low, high, .. } if is_it(low) || is_it(high) => {
             Some((Position::Alone, expr))

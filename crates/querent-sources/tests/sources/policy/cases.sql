@@ -16,6 +16,7 @@ postgres | SELECT public.orders.amount, public.orders.* FROM public.orders
 all | SELECT * FROM orders NATURAL JOIN (SELECT 'secret' AS margin, 2 AS rep_id) guess
 all | SELECT * FROM orders JOIN item USING (id)
 postgres | SELECT o.region, o.card, COUNT(*) FROM orders o JOIN rep r ON r.id = o.rep_id GROUP BY o.id
+postgres | SELECT o.region, COUNT(*) FROM orders o GROUP BY (o.id)
 postgres | SELECT r.id, r.email, COUNT(*) FROM orders o JOIN rep r ON r.id = o.rep_id GROUP BY 1
 postgres duckdb | SELECT r.name, x.n FROM rep r, LATERAL (SELECT COUNT(*) AS n FROM orders o WHERE o.rep_id = r.id) x
 postgres | SELECT e.key, e.value FROM orders o, jsonb_each(to_jsonb(o)) e

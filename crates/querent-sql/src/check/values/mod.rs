@@ -3,6 +3,7 @@
 mod contradiction;
 mod date_mismatch;
 mod loose_pattern;
+mod masked;
 mod not_a_date;
 mod not_found;
 mod numbers_as_text;
@@ -13,6 +14,7 @@ use crate::profile::StoredValue;
 use crate::words;
 
 pub(super) const CHECKS: &[super::Check] = &[
+    masked::check,
     not_found::check,
     variants::check,
     loose_pattern::check,

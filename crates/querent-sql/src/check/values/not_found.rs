@@ -51,7 +51,8 @@ fn sought<'b, 'a>(
     let inner: &Expr =
         wrapper.as_ref().map_or(Some(comparison.subject), |it| sole(it.arguments.clone()))?;
     let column = cx.column(inner)?;
-    let origin = cx.field(column).origin.filter(|it| !cx.catalog.holds_dates(*it))?;
+    let is_open = |it: &ColumnId| !cx.catalog.holds_dates(*it) && !cx.catalog.column(*it).is_masked;
+    let origin = cx.field(column).origin.filter(is_open)?;
     let holds_words = cx.field(column).kind == Kind::Text
         && cx.catalog.profile(origin).is_none_or(|it| !it.numbers_as_text);
     let text = match &comparison.operands[operand].1 {

@@ -73,22 +73,28 @@ impl Walk<'_> {
         &mut self,
         qualifier: &[&Ident],
     ) -> Result<Option<Columns>, Denial> {
-        let name = match (qualifier, self.enforcer.table(qualifier)) {
-            ([name], _) => name,
-            ([first, .., name], Some((_, Some(_)))) => {
+        let (name, meant) = match (qualifier, self.enforcer.table(qualifier)) {
+            ([name], _) => (name, None),
+            ([first, .., name], Some((table, Some(_)))) => {
                 let (start, end) = (self.span(first, first)?.start, self.span(name, name)?.start);
                 self.edit(Edit { span: Span { start, end }, text: String::new() })?;
-                name
+                (name, Some(table))
             }
             (_, table) => {
                 return Ok(table.map(|it| it.0.columns.iter().map(|it| it.name.clone()).collect()));
             }
         };
-        let name = self.dialect.folded(name);
+        let folded = self.dialect.folded(name);
         let is_named = |it: &&Relation<'_>| {
-            it.name.as_ref().is_some_and(|own| self.dialect.folded(own) == name)
+            it.name.as_ref().is_some_and(|own| self.dialect.folded(own) == folded)
         };
         let relation = self.scopes.iter().rev().flatten().find(is_named);
+        // Without its schema, the name could be taken for a nearer table's.
+        if let Some((relation, meant)) = relation.zip(meant)
+            && !relation.replaced.is_some_and(|it| std::ptr::eq(it, meant))
+        {
+            return Err(Denial::SameName(excerpt(name)));
+        }
         Ok(relation.map(|it| it.columns.clone()))
     }
 }

@@ -11,6 +11,7 @@ use crate::{Dialect, Span, syntax};
 
 /// Types of no known kind that can be compared. `json` is one that cannot.
 const COMPARABLE: &str = "inet interval jsonb money uuid";
+const ELEMENTS: &str = "bigint boolean date integer numeric smallint text";
 
 impl Walk<'_> {
     pub(super) fn widen_grouping(&mut self, select: &Select) -> Result<(), Denial> {
@@ -28,27 +29,44 @@ impl Walk<'_> {
         let key_for = |column: usize| {
             let is = |name: &Ident, stored: &str| self.dialect.refers_to(name, stored);
             let column = &table.columns[column].name;
-            syntax::group_keys(select).iter().find(|key| match meaning(select, key) {
-                Expr::Identifier(name) => is(name, column),
-                Expr::CompoundIdentifier(parts) => {
-                    matches!(&parts[..], [.., own, name] if is(own, &alias) && is(name, column))
+            syntax::group_keys(select).iter().find(|key| {
+                match syntax::unnested(meaning(select, key)) {
+                    Expr::Identifier(name) => is(name, column),
+                    Expr::CompoundIdentifier(parts) => {
+                        matches!(&parts[..], [.., own, name] if is(own, &alias) && is(name, column))
+                    }
+                    _ => false,
                 }
-                _ => false,
             })
         };
         let keys: Vec<&Expr> =
             table.primary_key.iter().map(|it| key_for(*it)).collect::<Option<_>>()?;
-        let after = Span::locate(self.sql, keys.first()?.span())?.end;
+        let mut after = Span::locate(self.sql, keys.first()?.span())?.end;
+        // The parser's span stops short of closing parentheses.
+        let mut key = *keys.first()?;
+        while let Expr::Nested(inner) = key {
+            after += self.sql[after..].find(')')? + 1;
+            key = inner;
+        }
 
         let (text, has_star) = (self.sql.to_lowercase(), select.projection.iter().any(is_star));
         let is_wanted = |it: &&Column| {
             (has_star || text.contains(&it.name.to_lowercase()))
-                && (it.kind != Kind::Unknown || functions::is_among(COMPARABLE, &it.declared_type))
+                && (it.kind != Kind::Unknown || is_comparable(&it.declared_type))
         };
         let spelled = |it: &Column| {
             format!(", {}.{}", self.dialect.spell(&alias), self.dialect.spell(&it.name))
         };
         Some(Edit::insertion(after, table.columns.iter().filter(is_wanted).map(spelled).collect()))
+    }
+}
+
+fn is_comparable(declared_type: &str) -> bool {
+    match declared_type.strip_suffix("[]") {
+        Some(element) => {
+            functions::is_among(COMPARABLE, element) || functions::is_among(ELEMENTS, element)
+        }
+        None => functions::is_among(COMPARABLE, declared_type),
     }
 }
 

@@ -96,3 +96,7 @@ oracle | SELECT SYS_CONTEXT('USERENV', 'HOST') FROM dual | ! SYS_CONTEXT
 -- PostgreSQL's grouping by a key
 postgres | SELECT o.region FROM orders o GROUP BY o.id | SELECT o.region FROM #1_ o GROUP BY o.id, o.id, o.region
 postgres | SELECT o.region FROM orders o GROUP BY o.region | SELECT o.region FROM #1_ o GROUP BY o.region
+postgres | SELECT o.region FROM orders o GROUP BY ( o.id ) | GROUP BY ( o.id ), o.id, o.region
+
+-- Without its schema, the name would be the nearer table's
+all | SELECT (SELECT main.orders.id FROM product orders) FROM orders | ! Give each an alias

@@ -146,6 +146,7 @@ fn attributes_become_literals_and_columns_are_tied_to_their_tables() {
             "#_row.rep_id IN (SELECT #_1_0.id FROM rep #_1_0 WHERE #_1_0.email = 'eu' AND \
              #_row.region <> '')",
         ),
+        ("region = :one OR region IN (:none)", "#_row.region = 'eu' OR #_row.region IN (NULL)"),
         ("region <> :two", "1 = 0"),
         ("region NOT IN (:none)", "1 = 0"),
         ("1 = 1 OR region = :missing", "1 = 0"),
@@ -219,10 +220,17 @@ fn policies_add_up_in_any_order() {
     }));
     let given = attributes(json!({"region": ["eu"], "reg": ["x"], "user": ["ann"]}));
     let both = Restrictions::new(&[usual(), other.clone()], &given);
-    let text = rewritten(Dialect::Sqlite, &both, "SELECT 1 FROM orders, rep, everything");
+    let text = rewritten(Dialect::Sqlite, &both, "SELECT 1 FROM orders, rep");
     let pieces = ["#_row.region = 'eu'", ") AND (", "#_row.id > 0", "CASE WHEN #_row.email IS NOT"];
     assert!(pieces.iter().all(|it| text.contains(it)), "{text}");
     assert!(rewritten(Dialect::Sqlite, &both, "SELECT 1 FROM recent").starts_with('!'));
+    // A view could show what a policy that has not granted it keeps back.
+    let reads_everything = |policies: &[Policy]| {
+        let restrictions = Restrictions::new(policies, &given);
+        !rewritten(Dialect::Sqlite, &restrictions, "SELECT 1 FROM everything").starts_with('!')
+    };
+    assert!(!reads_everything(&[usual(), other.clone()]));
+    assert!(reads_everything(&[Policy::default(), other.clone()]));
 
     let fingerprint =
         |given| Restrictions::new(&[other.clone(), usual()], &attributes(given)).fingerprint();

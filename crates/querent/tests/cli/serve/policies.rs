@@ -110,6 +110,13 @@ fn knowledge_and_verified_queries_obey_a_policy() {
         example("How many customers are at home?", IN_BRAZIL),
         example("How many customers have we?", "SELECT COUNT(*) FROM customer"),
         example("Who is abroad?", "SELECT name FROM customer WHERE country = 'France'"),
+        example("Who is she?", "SELECT id FROM customer WHERE name = \"Zoë\""),
+        example("Who has that id?", "SELECT name FROM customer WHERE id = 777999"),
+        example("Who else?", "SELECT name FROM customer -- not Zoë"),
+        example(
+            "Who is new?",
+            "SELECT \"name\" AS \"Who\" FROM customer WHERE id > 100000 ORDER BY \"Who\"",
+        ),
         example("Who works here?", "SELECT name FROM payroll"),
         json!({"kind": "term", "name": "profit", "sql": "SUM(invoice.margin)"}),
         json!({"kind": "rule", "text": "Staff are in:\npayroll."}),
@@ -121,7 +128,7 @@ fn knowledge_and_verified_queries_obey_a_policy() {
         admin.post(&knowledge, entry).ok();
     }
     let count = |client: &Client| client.get(&knowledge).ok()["entries"].as_array().unwrap().len();
-    assert_eq!((count(cy), count(bob)), (11, 3));
+    assert_eq!((count(cy), count(bob)), (15, 4));
     let search = json!({"words": "profit, staff, customers abroad and who works here"});
     assert!(cy.post("/api/v1/search", search.clone()).text().contains("margin"));
     ask(bob, "What is the profit on customers who are abroad?");
@@ -217,4 +224,35 @@ fn an_interrupted_turn_replays_no_reply_from_under_another_policy() {
     let answer = team.bob.post("/api/v1/ask", question).ok();
     assert_eq!(answer["rows"], json!([["Ana"], ["Rui"]]));
     assert_discreet(&answer.to_string());
+}
+
+#[test]
+fn a_result_that_comes_from_masks_says_so() {
+    let team = team(&["SELECT COUNT(DISTINCT email) FROM customer"]);
+    let (answer, _) = ask(&team.bob, "How many different emails do customers have?");
+    assert_eq!(answer["findings"][0]["code"], "masked-column");
+    assert_ne!(answer["confidence"], "high");
+    let findings = |client: &Client, sql: &str| {
+        let checked = client.post("/api/v1/check", json!({"sql": sql})).ok();
+        checked["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["code"].clone())
+            .collect::<Value>()
+    };
+    let sought = "SELECT id FROM customer WHERE email = 'rui@example.org'";
+    assert_eq!(findings(&team.bob, sought), json!(["masked-column"]));
+    assert_eq!(findings(&team.cy, sought), json!([]));
+    assert_eq!(findings(&team.bob, "SELECT email FROM customer"), json!([]));
+}
+
+#[test]
+fn a_policy_takes_a_group_as_a_share_names_it_and_says_when_it_binds_nobody() {
+    let team = team(&[NAMES]);
+    assert_eq!(put(&team.admin, "policies/group:Sales", policy()).ok()["group"], "sales");
+    put(&team.admin, "policies/user:bob", policy()).fails(400, "invalid_request");
+    let set = |group| team.home.pipe(&policy().to_string(), &["policy", "set", group, "-"]);
+    set("salse").fails(0, &["binds nobody"]);
+    assert!(!set("sales").stderr.contains("binds nobody"));
 }
