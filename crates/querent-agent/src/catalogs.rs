@@ -2,6 +2,7 @@
 //!
 //! A busy database has always changed. So a process that serves many questions lets a catalog rest
 //! for a while, during which its profiles count as samples and the checker trusts them no further.
+//! A change of schema ends the rest, or a new column's name would be mended into an old one's.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -12,6 +13,7 @@ use querent_sql::catalog::Catalog;
 use querent_sql::profile::TableProfile;
 use querent_sql::words;
 
+use crate::sources::{TableOutline, outline};
 use crate::threads::aside;
 use crate::view::View;
 use crate::{Error, Event, TablePatterns};
@@ -22,6 +24,8 @@ const SHORT_REST: Duration = Duration::from_secs(5);
 const SLOW: Duration = Duration::from_secs(1);
 /// rests for this many times as long as it took.
 const SLOW_REST: u32 = 5;
+/// A schema that takes longer to list is not listed again for each question.
+const SLOW_LISTING: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(crate) struct Catalogs(Mutex<HashMap<TablePatterns, Arc<Slot>>>);
@@ -36,6 +40,9 @@ struct Slot {
 struct Reading {
     catalog: Arc<Catalog>,
     version: String,
+    began: Instant,
+    /// Its tables and columns, unless they are slow to list.
+    outline: Option<Vec<TableOutline>>,
     /// Nothing was left unread for lack of time.
     is_finished: bool,
     rests_until: Instant,
@@ -55,22 +62,22 @@ impl View<'_> {
         let tables = self.caller.tables.clone();
         let slot = Arc::clone(locked(&self.database.catalogs.0).entry(tables).or_default());
         let last = || locked(&slot.last).clone();
-        if let Some(catalog) =
-            last().filter(|it| it.rests()).and_then(|it| it.outdated.get().cloned())
-        {
-            return Ok(catalog);
-        }
+        let asked_at = Instant::now();
         let asking = self.cancel.run_until_cancelled(self.database.source.version());
         let version = asking.await.ok_or(Error::Cancelled)?;
         let serves = |it: &Arc<Reading>| it.rests() || (it.is_finished && it.version == version);
         let need_not_wait = || self.settings.rests_catalogs && slot.reader.try_lock().is_err();
-        if let Some(reading) = last().filter(|it| serves(it) || need_not_wait()) {
+        let known = last().filter(|it| serves(it) || need_not_wait());
+        if let Some(reading) = &known
+            && (reading.version == version || self.has_schema_of(reading).await?)
+        {
             return Ok(reading.as_of(&version));
         }
 
         let waiting = self.cancel.run_until_cancelled(slot.reader.lock());
         let _reader = waiting.await.ok_or(Error::Cancelled)?;
-        if let Some(reading) = last().filter(serves) {
+        let is_fresh = |it: &Arc<Reading>| it.version == version || it.began > asked_at;
+        if let Some(reading) = last().filter(|it| serves(it) && is_fresh(it)) {
             return Ok(reading.as_of(&version));
         }
         let reading = aside(self.read_catalog(focus, version)).await?;
@@ -79,9 +86,18 @@ impl View<'_> {
         Ok(catalog)
     }
 
+    /// Taken to be so of a schema that is slow to list.
+    async fn has_schema_of(&self, reading: &Reading) -> Result<bool, Error> {
+        let Some(outline) = &reading.outline else { return Ok(true) };
+        let whole = self.database.source.introspect(self.cancel).await?;
+        Ok(outline::of(&whole.keeping(|_, table| self.caller.tables.admit(table))) == *outline)
+    }
+
     async fn read_catalog(&self, focus: &str, version: String) -> Result<Reading, Error> {
         let (started, source) = (Instant::now(), &*self.database.source);
         let mut catalog = self.schema().await?;
+        let is_watched = self.settings.rests_catalogs && started.elapsed() < SLOW_LISTING;
+        let outline = is_watched.then(|| outline::of(&catalog));
         let report = |table: &str| self.events.send(Event::Profiling { table: table.to_owned() });
         let folder = self.settings.profile_folder();
         let plan =
@@ -106,6 +122,8 @@ impl View<'_> {
         Ok(Reading {
             catalog: Arc::new(catalog),
             version,
+            began: started,
+            outline,
             is_finished: outcome.finished,
             rests_until: Instant::now() + rest,
             outdated: OnceLock::new(),

@@ -81,6 +81,14 @@ impl App {
         })))
     }
 
+    /// A replica without the store's key would look healthy, and fail every question.
+    pub async fn require_key(&self) -> Result<(), StartError> {
+        match self.store.locked_secrets().await? {
+            0 => Ok(()),
+            _ => Err(StoreError::OtherKeyInUse(self.store.key_place()).into()),
+        }
+    }
+
     pub(crate) fn start_chores(&self) {
         self.chores.spawn(turns::announce(self.clone()));
         self.chores.spawn(crate::observe::run(self.clone()));

@@ -1,5 +1,7 @@
 //! Extractors whose refusals are typed errors.
 
+use std::time::Duration;
+
 use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
@@ -13,6 +15,9 @@ use serde::de::DeserializeOwned;
 use crate::App;
 use crate::error::ApiError;
 
+const MOST_DISCARDED_BYTES: usize = 64 << 20;
+const DISCARDING_TIME: Duration = Duration::from_secs(5);
+
 /// Whatever the content type says, since `curl -d` names another. The gate stops web pages.
 pub struct Json<T>(pub T);
 pub struct Query<T>(pub T);
@@ -22,7 +27,12 @@ impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, app: &App) -> Result<Self, ApiError> {
-        parsed(&body(request, app).await?).map(Self)
+        let body = body(request, app).await?;
+        // The parser would fill a struct from a list, by the order of its fields.
+        if body.trim_ascii_start().starts_with(b"[") {
+            return Err(ApiError::invalid("the body is a list. Send one JSON object"));
+        }
+        parsed(&body).map(Self)
     }
 }
 
@@ -40,13 +50,20 @@ pub async fn body(request: Request<Body>, app: &App) -> Result<Bytes, ApiError> 
         ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
     };
     let length = request.headers().get(header::CONTENT_LENGTH);
-    if length.and_then(|it| it.to_str().ok()?.parse::<usize>().ok()).is_some_and(|it| it > limit) {
+    let length = length.and_then(|it| it.to_str().ok()?.parse::<usize>().ok());
+    let is_too_large = length.is_some_and(|it| it > limit);
+    if is_too_large && request.headers().contains_key(header::EXPECT) {
         return Err(too_large());
     }
-    let reading = Limited::new(request.into_body(), limit).collect();
+    let mut body = request.into_body();
+    let reading = Limited::new(&mut body, limit).collect();
     match tokio::time::timeout(app.settings.client_timeout, reading).await {
         Ok(Ok(whole)) => Ok(whole.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => {
+            discard(body).await;
+            Err(too_large())
+        }
+        Err(_) if is_too_large => Err(too_large()),
         Ok(Err(_)) => Err(ApiError::invalid("the body was cut off. Send it again")),
         Err(_) => Err(ApiError::new(
             StatusCode::REQUEST_TIMEOUT,
@@ -54,6 +71,13 @@ pub async fn body(request: Request<Body>, app: &App) -> Result<Bytes, ApiError> 
             "the body came too slowly. Send it again",
         )),
     }
+}
+
+/// Many clients read no reply until they have sent all, and would see only a broken pipe.
+async fn discard(body: Body) {
+    let mut rest = Limited::new(body, MOST_DISCARDED_BYTES);
+    let reading = async { while let Some(Ok(_)) = rest.frame().await {} };
+    let _ = tokio::time::timeout(DISCARDING_TIME, reading).await;
 }
 
 pub fn parsed<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
@@ -91,7 +115,12 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, ApiError> {
         match axum::extract::Query::try_from_uri(&parts.uri) {
             Ok(query) => Ok(Self(query.0)),
-            Err(rejection) => Err(ApiError::invalid(words::shortened(&rejection.body_text(), 300))),
+            Err(rejection) => {
+                let text = words::shortened(&rejection.body_text(), 300);
+                let cause = text.split_once(": ").map_or(&*text, |it| it.1);
+                let param = cause.split_once(": ").map(|it| it.0.to_owned());
+                Err(ApiError { param, ..ApiError::invalid(cause) })
+            }
         }
     }
 }

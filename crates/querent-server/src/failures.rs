@@ -133,7 +133,13 @@ impl From<StoreError> for ApiError {
             UserNameTaken(_) | TooManyKeys(_) => conflict(error),
             LastAdmin(_) => Self::new(StatusCode::CONFLICT, "last_admin", error),
             UserRemoved => Self::not_found("unknown_user", error),
-            Busy(_) | Server(_) | Failed { .. } | DiskFull(_) | Newer { .. } => {
+            Busy(_)
+            | Server(_)
+            | Failed { .. }
+            | DiskFull(_)
+            | Newer { .. }
+            | MissingKey { .. }
+            | OtherKeyInUse(_) => {
                 let message = "the server cannot use its store just now";
                 Self::logged(StatusCode::SERVICE_UNAVAILABLE, "store_failed", message, error)
                     .retry_after(SOON)

@@ -79,6 +79,10 @@ impl Sources {
     ) -> Result<SourceDescription, Error> {
         self.check_new(caller, &new).await?;
         let (location, options) = given(caller, location, new.import);
+        if self.served.displaced_by(caller, &shown(&location)).is_some() {
+            let fix = "the server was started with that database, so it is a source already";
+            return Err(Error::BadSource(fix.to_owned()));
+        }
         let tried = self.try_out(&location, &options, events, cancel).await?;
         let details = details(&location, &tried, new.description, &options);
         let store = self.store().await?.clone();
@@ -93,6 +97,9 @@ impl Sources {
         events: &Events,
         cancel: &CancellationToken,
     ) -> Result<SourceDescription, Error> {
+        if let Some(offered) = self.served.displaced_by(caller, demo::NAME) {
+            return self.show(caller, offered).await;
+        }
         let own = self.list(caller).await?;
         if let Some(demo) = own.iter().find(|it| it.location == demo::NAME) {
             return self.show(caller, &demo.id).await;
@@ -195,6 +202,9 @@ impl Sources {
             }
             outcome => outcome,
         }?;
+        if self.offers(&record.id) {
+            return Err(started_with(&record.name));
+        }
         store.remove_source(&record).await?;
         self.changed(&record.id);
         self.leftovers(&store).purge(Origin::of(&record).cache_id(&record)).await;
@@ -228,10 +238,7 @@ impl Sources {
         let registration = self.managed(caller, name).await?;
         match registration.record.is_registered {
             true => Ok(registration),
-            false => Err(Error::Forbidden(format!(
-                "{} is what the server was started with. Change its --db instead",
-                registration.record.name
-            ))),
+            false => Err(started_with(&registration.record.name)),
         }
     }
 
@@ -276,6 +283,10 @@ fn given(
         false => (location.expose_secret().trim().to_owned(), Origin::Member),
     };
     (location, StoredOptions { import, origin, ..StoredOptions::default() })
+}
+
+fn started_with(name: &str) -> Error {
+    Error::Forbidden(format!("{name} is what the server was started with. Change its --db instead"))
 }
 
 fn check_name(text: &str) -> Result<(), Error> {

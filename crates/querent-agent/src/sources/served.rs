@@ -54,6 +54,12 @@ impl Served {
     pub fn offered_id(&self) -> Option<&str> {
         self.offered.get().map(|it| it.id.as_str())
     }
+
+    /// The id of the offered source, if registering this location would take it over.
+    pub fn displaced_by(&self, caller: &Caller, shown_location: &str) -> Option<&str> {
+        let offered = self.offered.get().filter(|_| caller.name == Caller::OPERATOR)?;
+        offered.location.as_ref().filter(|it| it.1 == shown_location).map(|_| offered.id.as_str())
+    }
 }
 
 impl Sources {

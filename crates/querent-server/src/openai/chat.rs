@@ -43,9 +43,11 @@ impl<'a> Chat<'a> {
         who: &'a Identity,
         model: &str,
     ) -> Result<Self, ApiError> {
-        let sources = app.querent.sources().available(&who.caller).await?;
-        let source = Some(model).filter(|_| sources.iter().any(|it| it.name == model));
-        Self::new(app, who, source).await.map_err(|error| match error {
+        let chat = match Self::new(app, who, Some(model)).await {
+            Err(Error::UnknownSource(_)) => Self::new(app, who, None).await,
+            named => named,
+        };
+        chat.map_err(|error| match error {
             Error::WhichSource(_) | Error::UnknownSource(_) => models::not_found(model),
             other => other.into(),
         })

@@ -7,11 +7,13 @@ use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use axum::http::StatusCode;
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use querent_agent::{Error, Events};
-use querent_store::LiveTurn;
+use querent_store::{LiveTurn, TraceFilter};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Turn, TurnEvent, interrupted};
@@ -31,6 +33,7 @@ pub type Sent = (Option<usize>, &'static str, String);
 enum Found {
     Here(Arc<Turn>),
     Saved(Value),
+    Failed(ApiError),
     Elsewhere,
 }
 
@@ -82,12 +85,13 @@ impl App {
         let (app, who, id) = (self.clone(), who.clone(), id.to_owned());
         let last = async move {
             let error = loop {
-                if let Found::Saved(answer) = found {
-                    return (
-                        None,
-                        "answer",
-                        json!({"type": "answer", "answer": answer}).to_string(),
-                    );
+                match found {
+                    Found::Saved(answer) => {
+                        let event = json!({"type": "answer", "answer": answer});
+                        return (None, "answer", event.to_string());
+                    }
+                    Found::Failed(error) => break error,
+                    Found::Here(_) | Found::Elsewhere => {}
                 }
                 tokio::time::sleep(BEAT).await;
                 match app.find_turn(&who, &id).await {
@@ -112,6 +116,33 @@ impl App {
         Ok(())
     }
 
+    /// How a turn ended without an answer, as its trace tells.
+    async fn failure_of(&self, who: &Identity, id: &str) -> Result<Option<ApiError>, ApiError> {
+        #[derive(Deserialize)]
+        struct Traced {
+            outcome: String,
+        }
+        if started_at(id).is_none() {
+            return Ok(None);
+        }
+        let (answer_id, owner) = (Some(id.to_owned()), Some(who.caller.name.clone()));
+        let filter = TraceFilter { answer_id, owner, ..TraceFilter::default() };
+        let Some(trace) = self.store.traces::<Traced>(&filter, 1).await?.pop() else {
+            return Ok(None);
+        };
+        let failed = |code, part: &str| {
+            let message =
+                format!("{part} failed. The log of the replica that asked it has the cause");
+            ApiError::new(StatusCode::BAD_GATEWAY, code, message)
+        };
+        Ok(match trace.body.outcome.as_str() {
+            "cancelled" => Some(Error::Cancelled.into()),
+            "model_failed" => Some(failed("model_failed", "the model")),
+            "source_failed" => Some(failed("source_failed", "the source's database")),
+            _ => None,
+        })
+    }
+
     async fn find_turn(&self, who: &Identity, id: &str) -> Result<Found, ApiError> {
         let (caller, unknown) = (&who.caller, || Error::UnknownAnswer(id.to_owned()).into());
         loop {
@@ -127,6 +158,11 @@ impl App {
                 if now.is_ok_and(|(_, it)| Weak::ptr_eq(&Arc::downgrade(&it), &entry.database)) {
                     return Ok(Found::Here(entry.turn));
                 }
+            }
+            if saved.is_none()
+                && let Some(error) = self.failure_of(who, id).await?
+            {
+                return Ok(Found::Failed(error));
             }
             match (saved, live) {
                 (Some(answer), _) => return Ok(Found::Saved(answer)),

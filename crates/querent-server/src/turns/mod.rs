@@ -77,17 +77,21 @@ async fn take(turn: Arc<Turn>, work: Work, mut ticket: Ticket, database: Arc<Dat
     });
     let outcome = AssertUnwindSafe(answering).catch_unwind().await;
     let outcome = outcome.unwrap_or_else(|_| Err(ApiError::internal("a turn panicked")));
-    if let Ok(answer) = &outcome {
-        work.ended(answer.status);
-        work.activity().end_turn(answer);
+    let outcome = outcome.map_err(|error| match error.code {
+        "cancelled" if app.stopping.is_cancelled() => interrupted(),
+        _ => error,
+    });
+    match &outcome {
+        Ok(answer) => {
+            work.ended(answer.status);
+            work.activity().end_turn(answer);
+        }
+        Err(error) => work.activity().outcome = error.code,
     }
     // The budget is charged before the client can ask again.
     drop((work, ticket));
     turn.log.extend(match outcome {
         Ok(answer) => closing(answer, &turn.log.explained()),
-        Err(error) if error.code == "cancelled" && app.stopping.is_cancelled() => {
-            vec![TurnEvent::Error { error: interrupted() }]
-        }
         Err(error) => vec![TurnEvent::Error { error }],
     });
     app.turns.retire(&turn);

@@ -20,6 +20,8 @@ use crate::StoreError;
 const POOL_SIZE: usize = 8;
 /// How long to wait for a lock or a free connection.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// A connection that takes longer to say that it works is replaced.
+const PING_PATIENCE: Duration = Duration::from_secs(3);
 /// More than one turn uses, so that the next prepares none.
 const STATEMENTS_KEPT: usize = 128;
 /// A connection that worked this recently is not asked whether it still does.
@@ -154,7 +156,7 @@ impl Backend {
             .max_size(POOL_SIZE)
             .runtime(deadpool::Runtime::Tokio1)
             .wait_timeout(Some(PATIENCE))
-            .recycle_timeout(Some(PATIENCE));
+            .recycle_timeout(Some(PING_PATIENCE));
         pool.build().map(Self).map_err(|it| StoreError::Failed { store, cause: it.to_string() })
     }
 

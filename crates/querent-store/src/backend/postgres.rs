@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use querent_sources::postgres::Connector;
@@ -17,6 +18,9 @@ use crate::StoreError;
 
 /// Keeps our advisory locks apart from other programs'. It spells QRNT.
 const LOCK_CLASS: i32 = 0x5152_4e54;
+
+/// The server gives up on a lock before this, so one that says nothing for longer is gone.
+const LONGEST_SILENCE: Duration = PATIENCE.saturating_add(Duration::from_secs(10));
 
 /// A statement with more is a batch, whose text seldom repeats.
 const MOST_PREPARED_PARAMETERS: usize = 24;
@@ -90,6 +94,8 @@ struct State {
     prepared: HashMap<(String, Vec<Type>), Statement>,
     /// What begins the transaction. It travels with the first statement, which saves a round trip.
     opening: Option<String>,
+    is_migrating: bool,
+    is_lost: bool,
 }
 
 impl Open {
@@ -102,14 +108,22 @@ impl Open {
         request: impl Future<Output = Result<T, tokio_postgres::Error>>,
     ) -> Result<T, StoreError> {
         let opening = self.state().opening.take();
-        let outcome = match opening {
-            // The client sends requests in the order in which they are first polled.
-            Some(script) => {
-                let (opened, outcome) =
-                    tokio::join!(biased; self.client.batch_execute(&script), request);
-                opened.and(outcome)
+        let exchange = async {
+            match opening {
+                // The client sends requests in the order in which they are first polled.
+                Some(script) => {
+                    let (opened, outcome) =
+                        tokio::join!(biased; self.client.batch_execute(&script), request);
+                    opened.and(outcome)
+                }
+                None => request.await,
             }
-            None => request.await,
+        };
+        let patience = if self.state().is_migrating { Duration::MAX } else { LONGEST_SILENCE };
+        let Ok(outcome) = tokio::time::timeout(patience, exchange).await else {
+            self.state().is_lost = true;
+            let cause = format!("it was silent for {} seconds", patience.as_secs());
+            return Err(StoreError::Failed { store: self.connector.to_string(), cause });
         };
         outcome.map_err(|error| self.explain(error))
     }
@@ -196,12 +210,15 @@ impl Connection for Open {
                 format!("{begin}; SELECT pg_advisory_xact_lock({lock}); {CREATE_SCHEMA}")
             }
         };
-        self.state().opening = Some(script);
+        let mut state = self.state();
+        (state.opening, state.is_migrating) = (Some(script), matches!(access, Access::Migration));
         Ok(())
     }
 
     async fn commit(&self) -> Result<Option<Pending>, StoreError> {
-        self.script("COMMIT").await.map(|()| None)
+        self.script("COMMIT").await?;
+        self.state().is_migrating = false;
+        Ok(None)
     }
 
     async fn lock(&self, lock: Lock) -> Result<(), StoreError> {
@@ -227,7 +244,8 @@ impl Connection for Open {
     }
 
     async fn is_alive(&self, is_trusted: bool) -> bool {
-        !self.client.is_closed() && (is_trusted || self.client.check_connection().await.is_ok())
+        let is_lost = self.state().is_lost || self.client.is_closed();
+        !is_lost && (is_trusted || self.client.check_connection().await.is_ok())
     }
 }
 

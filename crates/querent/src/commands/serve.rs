@@ -14,6 +14,7 @@ pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Fa
     settings.listen = listener.address;
     let querent = Querent::new(Settings { rests_catalogs: true, ..config.settings.clone() });
     let app = App::new(querent, settings, config.caller.tables.clone()).await?;
+    app.require_key().await?;
     if let Some(location) = &config.db {
         let sources = app.querent.sources();
         let offer =

@@ -168,7 +168,8 @@ fn bad_requests_get_typed_errors() {
         assert!(!reply.fails(404, "unknown_source").contains("hunter2"));
     }
     client.get("/api/v1/answers/%00/events").fails(404, "unknown_answer");
-    client.get("/api/v1/conversations?limit=many").fails(400, "invalid_request");
+    assert_eq!(client.get("/api/v1/conversations?limit=many").json()["error"]["param"], "limit");
+    client.post(ASK, json!(["shop", "Why?", null])).fails(400, "invalid_request");
     client.get("/api/v1/nothing").fails(404, "unknown_route");
     client.get(ASK).fails(405, "wrong_method");
 
@@ -221,7 +222,7 @@ fn shutdown_drains_the_turns_in_flight_and_stops_those_that_outlast_it() {
 }
 
 #[test]
-fn a_value_written_while_the_catalog_rests_is_not_mended_away() {
+fn a_value_or_a_column_added_while_the_catalog_rests_is_not_mended_away() {
     let database = POSTGRES.database("CREATE TABLE customer AS SELECT 'Brazil' AS country");
     let home = Home::new();
     let server = Server::start(&home, &["--db", &database.url()]);
@@ -230,4 +231,21 @@ fn a_value_written_while_the_catalog_rests_is_not_mended_away() {
     assert!(mended().as_str().unwrap().contains("'Brazil'"));
     database.execute("INSERT INTO customer VALUES ('brazil')");
     assert_eq!(mended(), Value::Null);
+
+    database.execute("ALTER TABLE customer ADD countries text");
+    let new = json!({"sql": "SELECT countries FROM customer"});
+    assert_eq!(server.client().post("/api/v1/check", new).ok()["findings"], json!([]));
+}
+
+#[test]
+fn a_client_that_sends_all_before_it_reads_still_gets_its_413() {
+    let home = Home::new();
+    let server = Server::start(&home, &[]);
+    let (address, body) = (server.url.strip_prefix("http://").unwrap(), vec![b' '; 20 << 20]);
+    let mut connection = TcpStream::connect(address).unwrap();
+    let head = format!("POST {ASK} HTTP/1.1\r\nHost: {address}\r\nContent-Length: {}", body.len());
+    connection.write_all(&[head.as_bytes(), b"\r\n\r\n", &body].concat()).unwrap();
+    let mut status = [0; 12];
+    connection.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 413");
 }

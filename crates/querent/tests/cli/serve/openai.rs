@@ -183,3 +183,15 @@ fn what_cannot_be_done_is_refused_before_a_stream_begins() {
     server.client().post("/v1/completions", body).fails(400, "invalid_request");
     assert!(model.requests().is_empty());
 }
+
+#[test]
+fn a_model_is_named_as_a_source_is_and_only_an_unknown_one_means_the_default() {
+    let home = Home::new();
+    let server = Server::start(&home, &[]);
+    let client = server.client();
+    let id = super::uploads::upload(&client, "Sales", &[("a.csv", b"a\n1\n")]).ok()["id"].clone();
+    for (asked, answering) in [(json!("sales"), "Sales"), (id, "Sales"), (json!("other"), "shop")] {
+        let request = json!({"model": asked, "prompt": "What tables are there?"});
+        assert_eq!(client.post("/v1/completions", request).ok()["model"], answering);
+    }
+}

@@ -97,6 +97,8 @@ fn a_turn_is_followed_and_cancelled_through_another_replica() {
     let team = Team::new();
     let (replicas, key) = team.replicas(&model);
     let [first, second] = [0, 1].map(|it| replicas[it].with_key(&key));
+    let mut stray = team.command(2, &["serve", "--listen", "0"]);
+    Ran::of(stray.env("QUERENT_STORE_KEY", "8".repeat(64))).fails(1, &["QUERENT_STORE_KEY"]);
     let begun = |request| {
         let mut stream = first.stream(ASK, Some(json!({"question": "What do invoices total?"})));
         let path =
@@ -109,6 +111,8 @@ fn a_turn_is_followed_and_cancelled_through_another_replica() {
     second.send("POST", &format!("{path}/cancel"), "").ok();
     assert_eq!(stream.last().unwrap().data["error"]["code"], "cancelled");
     eventually("the model's request is dropped", || model.waiting() == 0);
+    let last = second.stream(&format!("{path}/events"), None).last().unwrap();
+    assert_eq!(last.data["error"]["code"], "cancelled");
 
     let (path, _) = begun(2);
     let rejoined = second.stream(&format!("{path}/events"), None);

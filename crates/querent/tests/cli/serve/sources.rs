@@ -163,3 +163,18 @@ fn a_description_shows_how_far_indexing_has_got() {
     let done = json!({"state": "ready", "done": begun["total"], "total": begun["total"]});
     assert_eq!(indexing(), done);
 }
+
+#[test]
+fn what_the_server_was_started_with_is_neither_taken_over_nor_removed() {
+    let home = Home::new();
+    let server = Server::start(&home, &["--db", "demo"]);
+    let client = server.client();
+    assert_eq!(client.send("POST", "/api/v1/demo", "").ok()["name"], "demo");
+    client
+        .post(SOURCES, json!({"name": "other", "location": "demo"}))
+        .fails(400, "invalid_request");
+
+    home.run(&["source", "add", "till", "shop.sqlite"]).fails(0, &[]);
+    let server = Server::start(&home, &["--db", "till"]);
+    server.client().delete(&format!("{SOURCES}/till")).fails(403, "forbidden");
+}
