@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export default function AdminPages() {
+  return <Page title="Settings">{null}</Page>;
+}

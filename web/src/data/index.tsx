@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export default function DataPages() {
+  return <Page title="Data">{null}</Page>;
+}
