@@ -8,12 +8,17 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/client";
-import { Shell } from "./shell/Shell";
+import { App } from "./shell/App";
+import { applyTheme } from "./shell/theme";
+import { Toasts } from "./ui";
+
+applyTheme();
 
 createRoot(document.getElementById("root") ?? document.body).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
-      <Shell />
+      <App />
+      <Toasts />
     </QueryClientProvider>
   </StrictMode>,
 );

@@ -8,6 +8,7 @@ export interface SqlEditorProps {
   source?: string;
   /** Underlines what the checker finds, which needs a whole query and a source. */
   checked?: boolean;
+  autoFocus?: boolean;
   /** Ctrl or Cmd with Enter. */
   onRun?: () => void;
 }

@@ -1,3 +1,4 @@
+export * from "./Boundary";
 export * from "./Button";
 export * from "./CopyButton";
 export * from "./Dialog";

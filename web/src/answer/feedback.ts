@@ -1,0 +1,28 @@
+import { api, queryClient, unwrap, type Schemas } from "../api/client";
+import { updateTurns } from "../conversation/queries";
+import { toast } from "../ui";
+
+export type Answer = Schemas["Answer"];
+export type Verdict = Schemas["Verdict"];
+
+export async function giveFeedback(answer: Answer, verdict: Verdict) {
+  const { verified_sql, notes } = await unwrap(
+    api.POST("/api/v1/answers/{id}/feedback", {
+      params: { path: { id: answer.id } },
+      body: verdict,
+    }),
+  );
+  updateTurns(answer.conversation ?? "", (turns) =>
+    turns.map((it) => (it.answer?.id === answer.id ? { ...it, feedback: verdict } : it)),
+  );
+  // Verified queries, lessons and the review queue have all changed.
+  void queryClient.invalidateQueries({ refetchType: "none" });
+  toast(
+    [
+      verified_sql
+        ? "Saved as verified. This question will get this query from now on."
+        : "Marked as wrong.",
+      ...notes,
+    ].join(" "),
+  );
+}
