@@ -5,5 +5,5 @@ export default defineConfig({
   plugins: [react()],
   build: { target: "es2023", reportCompressedSize: false, modulePreload: { polyfill: false } },
   server: { proxy: { "/api": process.env.QUERENT_URL ?? "http://127.0.0.1:8484" } },
-  test: { include: ["src/**/*.test.ts"], fileParallelism: false, isolate: false },
+  test: { include: ["src/**/*.test.ts"], fileParallelism: false },
 });

@@ -1,5 +1,5 @@
 import { Info } from "lucide-react";
-import { sentence } from "../lib/words";
+import { sentence, withoutFlags } from "../lib/words";
 import type { Finding } from "../sql/Findings";
 import { Notice, Spinner } from "../ui";
 import "./answer.css";
@@ -45,14 +45,16 @@ export function Answered({
     <>
       {doubts.length > 0 && (
         <Notice tone="warn" title="This answer may be wrong">
-          {doubts.map((it, place) => (
-            <p key={place}>{sentence(it.message)}</p>
-          ))}
+          <ul className="doubts">
+            {doubts.map((it, place) => (
+              <li key={place}>{sentence(it.message)}</li>
+            ))}
+          </ul>
         </Notice>
       )}
       {summary ? (
         <p className="summary" dir="auto">
-          {summary}
+          {result?.truncated ? withoutFlags(summary) : summary}
         </p>
       ) : (
         !answer && (
@@ -78,7 +80,7 @@ export function Answered({
           {caveats.map((it, place) => (
             <li key={place}>
               <Info aria-hidden />
-              {sentence(it)}
+              {sentence(withoutFlags(it))}
             </li>
           ))}
         </ul>

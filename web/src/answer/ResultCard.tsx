@@ -85,7 +85,7 @@ export function ResultCard({
               {columns.map(({ place, title, role, format }) => (
                 <div key={place}>
                   <dt>{title}</dt>
-                  <dd className={role} title={exact(figure[place])}>
+                  <dd data-role={role} title={exact(figure[place])}>
                     {format(figure[place])}
                   </dd>
                 </div>

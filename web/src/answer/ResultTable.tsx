@@ -53,7 +53,7 @@ export function ResultTable({ result }: { result: Result }) {
               <th
                 key={column.place}
                 scope="col"
-                className={column.role}
+                data-role={column.role}
                 aria-sort={directionOf(column)}
               >
                 <button
@@ -81,18 +81,18 @@ export function ResultTable({ result }: { result: Result }) {
                 const text = format(cell);
                 if (isNull(cell))
                   return (
-                    <td key={place} className={`${role} muted`} title="No value">
+                    <td key={place} data-role={role} className="muted" title="No value">
                       {text}
                     </td>
                   );
                 if (text.length <= MOST_CHARACTERS)
                   return (
-                    <td key={place} className={role} title={exact(cell)}>
+                    <td key={place} data-role={role} title={exact(cell)}>
                       {text}
                     </td>
                   );
                 return (
-                  <td key={place} className={role}>
+                  <td key={place} data-role={role}>
                     <button
                       type="button"
                       className="truncate"

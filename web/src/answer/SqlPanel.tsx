@@ -3,7 +3,7 @@ import { BadgeCheck, Pencil, Play, Square } from "lucide-react";
 import { useRef, useState } from "react";
 import { api, unwrap } from "../api/client";
 import { useStored } from "../lib/stored";
-import { sentence } from "../lib/words";
+import { sentence, withoutFlags } from "../lib/words";
 import type { Finding } from "../sql/Findings";
 import { Sql } from "../sql/Sql";
 import { SqlEditor } from "../sql/SqlEditor";
@@ -151,7 +151,7 @@ export function SqlPanel({ question, source, sql, findings, answer }: SqlPanelPr
           />
           {ran.assumptions?.map((it) => (
             <p key={it} className="small muted">
-              {sentence(it)}
+              {sentence(withoutFlags(it))}
             </p>
           ))}
         </section>

@@ -10,6 +10,7 @@ import {
   Wrench,
 } from "lucide-react";
 import { useId, useState, type ReactNode } from "react";
+import { Link } from "wouter";
 import { counted, formatDuration } from "../lib/words";
 import { Findings } from "../sql/Findings";
 import { Sql } from "../sql/Sql";
@@ -64,6 +65,7 @@ export function TrustPanel({ answer, children }: { answer: Answer; children: Rea
   const open = answer.findings.filter((it) => !it.fixed);
   const notes = open.filter((it) => !isDoubt(it));
   const gist = [
+    open.length > notes.length && counted(open.length - notes.length, "doubt"),
     mends.length > 0 && `${counted(mends.length, "mistake")} mended`,
     notes.length > 0 && counted(notes.length, "note"),
     answer.citations.length > 0 && !answer.verified && counted(answer.citations.length, "citation"),
@@ -139,7 +141,9 @@ export function TrustPanel({ answer, children }: { answer: Answer; children: Rea
               </ul>
             </section>
           )}
-          <footer>{provenance(answer)}</footer>
+          <footer>
+            {provenance(answer)} · <Link href={`/admin/traces/${answer.id}`}>Trace</Link>
+          </footer>
         </div>
       )}
     </>

@@ -17,12 +17,8 @@ export async function giveFeedback(answer: Answer, verdict: Verdict) {
   );
   // Verified queries, lessons and the review queue have all changed.
   void queryClient.invalidateQueries({ refetchType: "none" });
-  toast(
-    [
-      verified_sql
-        ? "Saved as verified. This question will get this query from now on."
-        : "Marked as wrong.",
-      ...notes,
-    ].join(" "),
-  );
+  const done = verified_sql
+    ? "Saved as verified. This question gets this query from now on."
+    : `Marked as ${verdict.verdict}.`;
+  toast([done, ...notes].join(" "));
 }

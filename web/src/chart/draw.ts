@@ -200,8 +200,13 @@ function ticksAtPoints({ labels }: Plot, width: number) {
     [...labels.values()].reduce((most, it) => Math.max(most, it.length), 0),
   );
   const gap = (span * (longest * 7 + 24)) / Math.max(width - 80, 1);
+  // These divide a year of months and a day of hours.
+  const needed = (gap * (places.length - 1)) / span;
+  const stride = [1, 2, 3, 4, 6, 12, 24].find((it) => it >= needed) ?? 1;
   let last = -Infinity;
-  return places.flatMap((value) => (value - last < gap ? [] : { value: (last = value) }));
+  return places.flatMap((value, place) =>
+    place % stride > 0 || value - last < gap * 0.95 ? [] : { value: (last = value) },
+  );
 }
 
 function barFigures(points: Point[], palette: Palette): Plugin<Kind> {

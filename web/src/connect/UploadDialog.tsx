@@ -1,7 +1,7 @@
 import { FileSpreadsheet } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { api, unwrap, type Schemas } from "../api/client";
-import { formatBytes, sentence } from "../lib/words";
+import { formatBytes, sentence, withoutFlags } from "../lib/words";
 import { FormDialog, Notice, Progress, Select, TextField } from "../ui";
 import { nameFor } from "./location";
 import { upload } from "./upload";
@@ -103,14 +103,15 @@ export function DoubtsDialog({ source, onClose }: { source: SourceDetail; onClos
   return (
     <FormDialog
       title="Check how it was read"
-      description={`${source.name} is uploaded, but some of it could be read in another way.`}
+      description={`Your data is uploaded, but some of it could be read in another way.`}
       submitLabel="Continue"
+      cancelLabel="Skip"
       onSubmit={submit}
       onClose={onClose}
     >
       <Notice tone="warn">
         {source.doubts.map((it, place) => (
-          <p key={place}>{sentence(it)}</p>
+          <p key={place}>{sentence(withoutFlags(it))}</p>
         ))}
       </Notice>
       <div className="field-pair">

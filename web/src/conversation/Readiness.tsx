@@ -76,14 +76,17 @@ export function SourceReadiness({ source }: { source: string }) {
   if (indexing?.state === "failed")
     return (
       <Notice tone="warn" title={`${source} could not be indexed`}>
-        Your next question tries again.
+        Questions are still answered, though tables are found by their words alone. Retry the job in
+        Settings.
       </Notice>
     );
   if (indexing?.state !== "indexing") return null;
   return (
     <Notice icon={ScanSearch} title={`Indexing ${source}`}>
       <div className="stack tight">
-        <span className="muted">Querent is reading its tables and values. You can ask now.</span>
+        <span className="muted">
+          This helps to find the right tables by meaning. You can ask meanwhile.
+        </span>
         <Progress label="Indexing" done={indexing.done} total={indexing.total} />
       </div>
     </Notice>

@@ -6,6 +6,15 @@ export function sentence(message: string): string {
   return /[.?!:…]$|^$/.test(start) ? start : `${start}.`;
 }
 
+/** Drops the later sentences that advise a command-line flag, where the page offers its own way. */
+export function withoutFlags(text: string): string {
+  const sentences = text.split(/(?<=\. |。)/);
+  return sentences
+    .filter((it, place) => place === 0 || !/--[a-z]/.test(it))
+    .join("")
+    .trim();
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? sentence(error.message) : "Something went wrong. Try again.";
 }

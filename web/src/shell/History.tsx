@@ -54,7 +54,7 @@ export function History() {
         )}
         {data?.length === 0 && (
           <p className="history-note">
-            {search ? "No conversation matches." : "Your conversations will be listed here."}
+            {search ? "No conversation matches." : "No conversations yet."}
           </p>
         )}
         {!data &&

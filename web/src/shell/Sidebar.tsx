@@ -3,6 +3,7 @@ import { Link, useLocation } from "wouter";
 import { signOut, useSession } from "../api/session";
 import { IconButton, Menu, toastError } from "../ui";
 import { History } from "./History";
+import { Logo } from "./Logo";
 import { setTheme, useIsDark, useTheme } from "./theme";
 
 const PLACES = [
@@ -21,7 +22,7 @@ const THEMES = [
 export function Brand() {
   return (
     <span className="brand">
-      <img src="/icon.svg" alt="" width={22} height={22} />
+      <Logo size={22} />
       Querent
     </span>
   );

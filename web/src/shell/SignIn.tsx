@@ -3,6 +3,7 @@ import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import { api, queryClient, unwrap } from "../api/client";
 import { Button, ErrorNotice, Notice, TextField, useTitle } from "../ui";
+import { Logo } from "./Logo";
 
 const PROVIDER_ERRORS = new Map([
   ["forbidden", "Your account is not in a group that may use Querent. Ask an admin for access."],
@@ -21,7 +22,7 @@ export function SignIn({ password: takesPassword, oidc }: { password: boolean; o
   const providerError = new URLSearchParams(location.search).get("sign_in_error");
   return (
     <main className="sign-in">
-      <img src="/icon.svg" alt="" width={40} height={40} />
+      <Logo size={40} />
       <h1>Sign in to Querent</h1>
       <div className="card stack">
         {providerError && signIn.isIdle && (

@@ -19,6 +19,16 @@ import { laidOut, rangeOf } from "./tokens";
 
 const schema = new Compartment();
 
+// Left to itself, Chromium carries the replaced text's colour over in an inline style, which the
+// content security policy forbids.
+const typingOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, editor) {
+    if (inputType !== "insertText" || !data || editor.state.selection.main.empty) return false;
+    editor.dispatch(editor.state.replaceSelection(data), { userEvent: "input.type" });
+    return true;
+  },
+});
+
 export default function Editor({
   label,
   value,
@@ -57,6 +67,7 @@ export default function Editor({
         autocompletion({ icons: false }),
         schema.of([]),
         editorTheme,
+        typingOverSelection,
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of((it) => it.docChanged && edited(it.state.doc.toString())),

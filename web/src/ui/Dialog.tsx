@@ -43,6 +43,7 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
 
 interface FormDialogProps extends DialogProps {
   submitLabel: string;
+  cancelLabel?: string;
   danger?: boolean;
   disabled?: boolean;
   /** The dialog closes if it succeeds. If not, it shows why and keeps what was typed. */
@@ -54,6 +55,7 @@ interface FormDialogProps extends DialogProps {
 /** With no children, a confirmation. */
 export function FormDialog({
   submitLabel,
+  cancelLabel = "Cancel",
   danger,
   disabled,
   onSubmit,
@@ -76,7 +78,7 @@ export function FormDialog({
         <ErrorNotice error={submit.error} />
         <div className="dialog-actions">
           {actions && <div className="row grow">{actions}</div>}
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button onClick={dialog.onClose}>{cancelLabel}</Button>
           <Button
             type="submit"
             variant={danger ? "danger" : "primary"}
