@@ -37,7 +37,9 @@ export function Answered({
   const doubts = findings.filter(isDoubt);
   const reasons =
     result?.rows.length === 0
-      ? findings.filter((it) => it.code === "empty-result" && !isDoubt(it))
+      ? findings.filter(
+          (it) => it.code === "empty-result" && !isDoubt(it) && !summary.includes(it.message),
+        )
       : [];
   const caveats = [...reasons.map((it) => it.message), ...(answer?.assumptions ?? [])];
   const sqlPanel = sql && <SqlPanel {...{ question, source, sql, findings, answer }} />;

@@ -73,6 +73,7 @@ export function ResultCard({
           if (next === "sql") setHasShownSql(true);
         }}
         actions={
+          view !== "sql" &&
           rows.length > 0 && <DownloadMenu {...{ title, source, sql, allowCostly, image }} />
         }
       >
@@ -108,7 +109,12 @@ export function ResultCard({
               Only the first {counted(rows.length, "row")}. A CSV or Excel download has them all.
             </span>
           ) : (
-            rows.length > 1 && <span>{counted(rows.length, "row")}</span>
+            rows.length > 1 && (
+              <span>
+                {counted(rows.length, "row")}
+                {columns.length > 4 && `, ${columns.length} columns`}
+              </span>
+            )
           )}
           {filters.map((it, place) => (
             <span key={place} className="filter">

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { BadgeCheck, Pencil, Play, Square } from "lucide-react";
 import { useRef, useState } from "react";
 import { api, unwrap } from "../api/client";
+import { reveal } from "../lib/reveal";
 import { useStored } from "../lib/stored";
 import { sentence, withoutFlags } from "../lib/words";
 import type { Finding } from "../sql/Findings";
@@ -137,6 +138,7 @@ export function SqlPanel({ question, source, sql, findings, answer }: SqlPanelPr
       {ran?.status === "answered" && (
         <section
           key={run.submittedAt}
+          ref={reveal}
           className="stack tight edited"
           aria-label="The result of your query"
         >

@@ -11,6 +11,7 @@ import {
 } from "lucide-react";
 import { useId, useState, type ReactNode } from "react";
 import { Link } from "wouter";
+import { reveal } from "../lib/reveal";
 import { counted, formatDuration } from "../lib/words";
 import { Findings } from "../sql/Findings";
 import { Sql } from "../sql/Sql";
@@ -38,7 +39,7 @@ const LEVELS = {
     icon: Shield,
     label: "Medium confidence",
     meaning:
-      "No fault is known, but something was mended, noted or left unchecked, or a small model wrote the query. See that it is what you meant.",
+      "The checks had something to mend or to point out. See that the query is what you meant.",
   },
   low: {
     tone: "warn",
@@ -47,6 +48,9 @@ const LEVELS = {
     meaning: "The checks found a problem that could not be mended.",
   },
 } as const;
+
+const SMALL_MODEL =
+  "The checks found no fault, but a small model can misread a question. See that the query is what you meant.";
 
 const OUTCOMES = {
   passed: { icon: Check, words: "nothing found" },
@@ -91,10 +95,14 @@ export function TrustPanel({ answer, children }: { answer: Answer; children: Rea
         {children}
       </div>
       {isOpen && (
-        <div id={id} className="trust card">
+        <div ref={reveal} id={id} className="trust card">
           <section>
             <h3>What was checked</h3>
-            <p className="muted">{level.meaning}</p>
+            <p className="muted">
+              {level === LEVELS.medium && answer.findings.length === 0
+                ? SMALL_MODEL
+                : level.meaning}
+            </p>
             <ul className="checks">
               {checksOf(answer.findings).map(({ subject, outcome }) => {
                 const { icon: Icon, words } = OUTCOMES[outcome];

@@ -35,7 +35,7 @@ export function Unanswered({ question, source, answer, onAsk }: UnansweredProps)
         <Notice
           tone="warn"
           icon={ShieldBan}
-          title={costly ? "This query would be heavy work" : "The query was not run"}
+          title={costly ? "This query would be heavy work" : undefined}
           action={
             costly &&
             onAsk && (

@@ -11,7 +11,7 @@ const MARGIN = 32;
 const TOP = 96;
 const ROW_HEIGHT = 32;
 const MOST_ROWS = 25;
-const MOST_COLUMNS = 8;
+const MOST_COLUMNS = 6;
 
 interface Picture {
   title: string;
@@ -81,17 +81,22 @@ export function imageOf({ title, isDoubtful, result, columns, chart }: Picture):
     pen.drawImage(own, 0, TOP, WIDTH, height);
     drawing.destroy();
   } else {
-    const room = WIDTH / shown.length;
+    const lengths = shown.map(
+      ({ place, title, format }) =>
+        4 + Math.min(32, Math.max(title.length, ...rows.map((row) => format(row[place]).length))),
+    );
+    const edge = (place: number) => (WIDTH * sum(lengths.slice(0, place))) / sum(lengths);
     [undefined, ...rows].forEach((row, line) => {
       const y = TOP + line * ROW_HEIGHT;
       for (const { place, role, title, format } of shown) {
         const isRight = role === "measure" && shown.length > 1;
-        const x = isRight ? (place + 1) * room - 16 : place * room;
+        const [start, end] = [edge(place), edge(place + 1) - 16];
+        const x = isRight ? end : start;
         write(
           row ? format(row[place]) : title,
           x,
           y + ROW_HEIGHT / 2,
-          room - 24,
+          end - start,
           "14px",
           row ? palette.text : palette.muted,
           isRight ? "right" : "left",
@@ -105,6 +110,8 @@ export function imageOf({ title, isDoubtful, result, columns, chart }: Picture):
     canvas.toBlob((it) => (it ? resolve(it) : reject(new Error("The image could not be made.")))),
   );
 }
+
+const sum = (numbers: number[]) => numbers.reduce((total, it) => total + it, 0);
 
 const canvasOf = (width: number, height: number) =>
   Object.assign(document.createElement("canvas"), { width, height });

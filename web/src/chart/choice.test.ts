@@ -38,6 +38,7 @@ test.each<[string, string, unknown[][], string | undefined]>([
   ["named things with a date", "title on price", many(4, (it) => [`T${it}`, `2024-01-0${it + 1}`, it]), "bar: Price by title"],
   ["one scale", "kind won lost", [["A", 3, 4], ["B", 2, 5]], "bar: Won and lost by kind"],
   ["two scales", "kind sales orders", [["A", 900, 4], ["B", 800, 5]], "bar: Sales by kind"],
+  ["two units", "kind orders sales", [["A", 4, 9.5], ["B", 5, 8.5]], "bar: Sales by kind"],
   ["one row", "country sales", [["A", 3]], undefined],
   ["no measure", "id name", [[1, "A"], [2, "B"]], undefined],
   ["repeated labels", "kind price", [["A", 1], ["A", 2], ["B", 3]], undefined],

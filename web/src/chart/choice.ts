@@ -80,8 +80,10 @@ function measuresToDraw(rows: Rows, measures: Column[]): Column[] {
   const peaks = measures.map((it) =>
     values(it).reduce((peak, value) => Math.max(peak, Math.abs(value)), 0),
   );
-  if (measures.length <= 3 && Math.max(...peaks) <= Math.min(...peaks) * MOST_SPREAD)
-    return measures;
+  // A count and an amount have no unit in common.
+  const isAlike = new Set(measures.map((it) => values(it).every(Number.isInteger))).size === 1;
+  const isClose = Math.max(...peaks) <= Math.min(...peaks) * MOST_SPREAD;
+  if (measures.length <= 3 && isAlike && isClose) return measures;
   const falling = measures.findLast((it) =>
     values(it).every((value, row, all) => value <= (all[row - 1] ?? value)),
   );

@@ -55,7 +55,7 @@ export function ModelReadiness() {
           {isDownloading && model.total
             ? `${formatBytes(model.done ?? 0)} of ${formatBytes(model.total)}. `
             : ""}
-          This happens once. You can ask now, and the answer will follow.
+          This happens once. You can carry on meanwhile.
         </span>
         <Progress label={title} done={model.done} total={model.total} />
       </div>

@@ -22,9 +22,19 @@ const schema = new Compartment();
 // Left to itself, Chromium carries the replaced text's colour over in an inline style, which the
 // content security policy forbids.
 const typingOverSelection = EditorView.domEventHandlers({
-  beforeinput({ inputType, data }, editor) {
-    if (inputType !== "insertText" || !data || editor.state.selection.main.empty) return false;
-    editor.dispatch(editor.state.replaceSelection(data), { userEvent: "input.type" });
+  beforeinput(event, editor) {
+    // In a shadow root the event names no range, and the editor's own selection may lag.
+    const selection = (editor.root as Partial<Document>).getSelection?.();
+    const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
+    if (event.inputType !== "insertText" || !event.data || !range || range.collapsed) return false;
+    const from = editor.posAtDOM(range.startContainer, range.startOffset);
+    const to = editor.posAtDOM(range.endContainer, range.endOffset);
+    const insert = editor.state.toText(event.data);
+    editor.dispatch({
+      changes: { from, to, insert },
+      selection: { anchor: from + insert.length },
+      userEvent: "input.type",
+    });
     return true;
   },
 });
@@ -64,7 +74,7 @@ export default function Editor({
           ...defaultKeymap,
           ...historyKeymap,
         ]),
-        autocompletion({ icons: false }),
+        autocompletion({ icons: false, maxRenderedOptions: 8 }),
         schema.of([]),
         editorTheme,
         typingOverSelection,

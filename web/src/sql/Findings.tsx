@@ -21,7 +21,8 @@ export function Findings({ findings }: { findings: Finding[] }) {
               aria-label={fixed ? "mended" : severity}
             />
             <p className="grow">
-              {sentence(message)} {hint && <span className="muted">{sentence(hint)}</span>}
+              {sentence(message)}{" "}
+              {hint && !fixed && <span className="muted">{sentence(hint)}</span>}
             </p>
           </li>
         );

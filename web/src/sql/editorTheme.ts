@@ -24,7 +24,7 @@ export const editorTheme = [
       background: "var(--surface)",
       boxShadow: "var(--shadow)",
     },
-    ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--mono)" },
+    ".cm-tooltip.cm-tooltip-autocomplete > ul": { maxHeight: "none", fontFamily: "var(--mono)" },
     ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "4px 10px" },
     ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": {
       background: "var(--accent-soft)",
