@@ -67,7 +67,9 @@ function Lists({ source, memories, lessons, publications }: ListsProps) {
           : "Your answers will no longer use it."}
       </Confirm>
     );
-    return <IconButton small icon={Trash2} label={`Forget ${text}`} onClick={() => open(confirm)} />;
+    return (
+      <IconButton small icon={Trash2} label={`Forget ${text}`} onClick={() => open(confirm)} />
+    );
   };
 
   const memory = (it: Memory) => (
@@ -179,7 +181,9 @@ function Lists({ source, memories, lessons, publications }: ListsProps) {
         title="Your lessons"
         description="What Querent learned when a query was repaired, or when you corrected one."
       >
-        <List empty="None yet. They are learned as you ask and correct.">{lessons.map(lesson)}</List>
+        <List empty="None yet. They are learned as you ask and correct.">
+          {lessons.map(lesson)}
+        </List>
       </Section>
       <Section
         title="Published for everyone"

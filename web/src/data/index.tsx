@@ -17,7 +17,9 @@ export default function DataPages() {
   return (
     <Page
       title="Data"
-      description={source?.description || "What Querent knows about your data, and your words for it."}
+      description={
+        source?.description || "What Querent knows about your data, and your words for it."
+      }
       actions={source && <SourcePicker />}
     >
       <Loaded query={sources}>

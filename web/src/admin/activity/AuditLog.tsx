@@ -84,9 +84,23 @@ export function AuditLog() {
       description="Who ran which SQL, signed in, was refused or changed something. It holds no questions or rows."
     >
       <div className="audit-filters">
-        <SearchField label="Exact username" value={actor} onChange={(it) => setActor(it.target.value)} />
-        <SearchField label="Exact source" value={source} onChange={(it) => setSource(it.target.value)} />
-        <Choice label="Action" any="Any action" options={ACTIONS} value={action} onChange={setAction} />
+        <SearchField
+          label="Exact username"
+          value={actor}
+          onChange={(it) => setActor(it.target.value)}
+        />
+        <SearchField
+          label="Exact source"
+          value={source}
+          onChange={(it) => setSource(it.target.value)}
+        />
+        <Choice
+          label="Action"
+          any="Any action"
+          options={ACTIONS}
+          value={action}
+          onChange={setAction}
+        />
         <input
           type="date"
           className="input"

@@ -61,7 +61,12 @@ export function TracePage({ id }: { id: string }) {
 
 function TraceView({ trace }: { trace: Trace }) {
   const { usage, conversation } = trace;
-  const facts = [trace.user, trace.source, formatMoment(trace.started_at), PROTOCOLS[trace.protocol]];
+  const facts = [
+    trace.user,
+    trace.source,
+    formatMoment(trace.started_at),
+    PROTOCOLS[trace.protocol],
+  ];
   return (
     <Section
       title={titleOf(trace)}
@@ -123,7 +128,8 @@ function detailOf({ model, usage, row_count }: Span): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-function Waterfall({ trace: { spans = [], duration_ms, omitted_spans } }: { trace: Trace }) {
+function Waterfall({ trace }: { trace: Trace }) {
+  const [{ duration_ms, omitted_spans }, spans] = [trace, trace.spans ?? []];
   if (spans.length === 0) return <p className="items-empty">It ended before its first step.</p>;
   const whole = Math.max(1, duration_ms, ...spans.map((it) => it.start_ms + it.duration_ms));
   const percent = (milliseconds: number) => `${(milliseconds / whole) * 100}%`;

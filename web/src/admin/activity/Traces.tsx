@@ -115,7 +115,9 @@ function TraceTable({ traces, showsUser }: { traces: Trace[]; showsUser: boolean
           end: true,
           minor: true,
           cell: ({ usage: { cost } }) => (
-            <span className={typeof cost === "number" ? undefined : "muted"}>{formatCost(cost)}</span>
+            <span className={typeof cost === "number" ? undefined : "muted"}>
+              {formatCost(cost)}
+            </span>
           ),
         },
       ]}

@@ -102,7 +102,8 @@ function Totals({ total }: { total: Report["total"] }) {
         {
           name: "Cost",
           value: formatCost(total.cost),
-          note: typeof total.cost === "number" ? "In the currency of the server’s prices" : UNPRICED,
+          note:
+            typeof total.cost === "number" ? "In the currency of the server’s prices" : UNPRICED,
         },
       ]}
     />
@@ -168,7 +169,11 @@ function DailyBars({ sums, days }: { sums: Map<string, Sum>; days: number }) {
           ))}
         </div>
       </div>
-      <div className="daily" role="img" aria-label={`${label} a day. The table below has the figures.`}>
+      <div
+        className="daily"
+        role="img"
+        aria-label={`${label} a day. The table below has the figures.`}
+      >
         <div className="daily-scale">
           <span>{format(most)}</span>
           <span>0</span>
@@ -208,7 +213,9 @@ function Sums({ by, report }: { by: "day" | "user"; report: Report }) {
             header: label,
             end: true,
             cell: ([, sum]: [string, Sum]) => (
-              <span className={sum[id] === null ? "usage-figure muted" : "usage-figure"}>{format(sum[id])}</span>
+              <span className={sum[id] === null ? "usage-figure muted" : "usage-figure"}>
+                {format(sum[id])}
+              </span>
             ),
           })),
         ]}

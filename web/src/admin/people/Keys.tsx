@@ -43,7 +43,9 @@ export function Keys() {
     queryFn: async () =>
       (await unwrap(api.GET("/api/v1/keys", { params: { query: { all: isAdmin } } }))).keys,
   });
-  const [shown, more] = useMore(keys.data?.filter((it) => !user || it.user === user).reverse() ?? []);
+  const [shown, more] = useMore(
+    keys.data?.filter((it) => !user || it.user === user).reverse() ?? [],
+  );
 
   const revokeButton = (key: Key) => {
     const name = key.name || `${key.prefix}…`;
@@ -59,7 +61,9 @@ export function Keys() {
         Whatever uses it stops working at once. This cannot be undone.
       </Confirm>
     );
-    return <IconButton small icon={Trash2} label={`Revoke ${name}`} onClick={() => open(confirm)} />;
+    return (
+      <IconButton small icon={Trash2} label={`Revoke ${name}`} onClick={() => open(confirm)} />
+    );
   };
   const table = (
     <Records<Key>
@@ -119,7 +123,13 @@ export function Keys() {
   );
 }
 
-function KeyForm({ onCreated, onClose }: { onCreated: (key: string) => void; onClose: () => void }) {
+function KeyForm({
+  onCreated,
+  onClose,
+}: {
+  onCreated: (key: string) => void;
+  onClose: () => void;
+}) {
   const [session, { names }] = [useSession(), useDirectory()];
   const [name, setName] = useState("");
   const [user, setUser] = useState(session.name);

@@ -42,7 +42,8 @@ export function UserForm({ user, onClose }: { user?: User; onClose: () => void }
       daily_tokens: tokens ? Number(tokens) : null,
       daily_cost: cost ? Number(cost) : null,
     };
-    if (user) await editUser(user, { ...body, name: body.name === user.name ? undefined : body.name });
+    if (user)
+      await editUser(user, { ...body, name: body.name === user.name ? undefined : body.name });
     else await unwrap(api.POST("/api/v1/users", { body: { ...body, password: password || null } }));
     // The server has just closed its door, so its first user is let in again.
     if (isFirst)

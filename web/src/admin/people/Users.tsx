@@ -70,10 +70,19 @@ export function Users() {
         icon: KeyRound,
         onSelect: () => open(<PasswordForm user={user} onClose={close} />),
       },
-      { label: "Remove", icon: Trash2, danger: true, separated: true, onSelect: () => open(confirm) },
+      {
+        label: "Remove",
+        icon: Trash2,
+        danger: true,
+        separated: true,
+        onSelect: () => open(confirm),
+      },
     ];
     return (
-      <Menu label={`Actions for ${user.name}`} items={user.id === self?.id ? [edit] : [edit, ...forOthers]} />
+      <Menu
+        label={`Actions for ${user.name}`}
+        items={user.id === self?.id ? [edit] : [edit, ...forOthers]}
+      />
     );
   };
 

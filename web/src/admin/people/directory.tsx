@@ -25,7 +25,13 @@ export function useDirectory() {
 }
 
 /** Narrows an admin's list to one person. Nothing, where there is nobody else to choose. */
-export function UserFilter({ value, onChange }: { value: string; onChange: (name: string) => void }) {
+export function UserFilter({
+  value,
+  onChange,
+}: {
+  value: string;
+  onChange: (name: string) => void;
+}) {
   const { names } = useDirectory();
   return (
     names.length > 1 && (

@@ -220,7 +220,9 @@ function ConditionFields({ table, place, condition, onChange }: ConditionFieldsP
       <IconButton small icon={X} label="Remove the condition" onClick={() => onChange()} />
       <Suggestions
         id={list}
-        values={isPersonal ? [...attributes, "login", "groups"] : (named(column.name)?.samples ?? [])}
+        values={
+          isPersonal ? [...attributes, "login", "groups"] : (named(column.name)?.samples ?? [])
+        }
       />
     </div>
   );

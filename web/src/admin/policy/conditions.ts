@@ -47,7 +47,7 @@ export function filterOf(conditions: Condition[], dialect: string): string {
 /** Nothing, unless `filterOf` would write this very filter. */
 export function conditionsOf(filter: string, columns: FilterColumn[], dialect: string) {
   const conditions: Condition[] = [];
-  for (let rest = filter; rest; ) {
+  for (let rest = filter; rest;) {
     const column = columns.find((it) => rest.startsWith(`${it.sql_name} `));
     const match = column && COMPARISON.exec(rest.slice(column.sql_name.length));
     if (!match) return undefined;

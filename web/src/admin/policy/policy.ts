@@ -61,7 +61,12 @@ export const isHidden = (table: Table, mentions?: Mentions) =>
 const without = (names: string[] = [], gone: string[] = []) =>
   names.filter((it) => !gone.includes(it));
 
-export function withHidden(policy: Policy, table: Table, hide: boolean, mentions?: Mentions): Policy {
+export function withHidden(
+  policy: Policy,
+  table: Table,
+  hide: boolean,
+  mentions?: Mentions,
+): Policy {
   const hidden_tables = without(policy.hidden_tables, mentions?.hidden);
   const granted_views = without(policy.granted_views, mentions?.granted);
   if (hide && !table.is_view) hidden_tables.push(table.name);
@@ -94,7 +99,9 @@ export function shownOf(rules: TablePolicy, column: string): Shown {
 export function withShown(policy: Policy, key: string, column: string, shown: Shown): Policy {
   const rules = rulesAt(policy, key);
   const hidden_columns = (rules.hidden_columns ?? []).filter((it) => !isSameName(it, column));
-  const masks = Object.entries(rules.masked_columns ?? {}).filter(([it]) => !isSameName(it, column));
+  const masks = Object.entries(rules.masked_columns ?? {}).filter(
+    ([it]) => !isSameName(it, column),
+  );
   if (shown === "hidden") hidden_columns.push(column);
   else if (shown !== "whole") masks.push([column, shown]);
   return withRules(policy, key, { hidden_columns, masked_columns: Object.fromEntries(masks) });

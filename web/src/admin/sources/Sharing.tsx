@@ -14,7 +14,9 @@ const SHARE = "/api/v1/sources/{source}/shares/{with}";
 
 async function setShared(source: Source, grantee: string, isShared: boolean) {
   const params = { path: { source: source.id, with: grantee } };
-  const shares = await unwrap(isShared ? api.PUT(SHARE, { params }) : api.DELETE(SHARE, { params }));
+  const shares = await unwrap(
+    isShared ? api.PUT(SHARE, { params }) : api.DELETE(SHARE, { params }),
+  );
   queryClient.setQueryData(["shares", source.id], shares);
 }
 
@@ -31,7 +33,9 @@ export function Sharing({ source }: { source: Source }) {
   const shares = useQuery({
     queryKey: ["shares", source.id],
     queryFn: () =>
-      unwrap(api.GET("/api/v1/sources/{source}/shares", { params: { path: { source: source.id } } })),
+      unwrap(
+        api.GET("/api/v1/sources/{source}/shares", { params: { path: { source: source.id } } }),
+      ),
   });
   const item = ({ with: grantee }: { with: string }) => {
     const { name, icon } = granteeOf(grantee);
@@ -49,7 +53,12 @@ export function Sharing({ source }: { source: Source }) {
       </Confirm>
     );
     const action = (
-      <IconButton small icon={Trash2} label={`Stop sharing: ${name}`} onClick={() => open(confirm)} />
+      <IconButton
+        small
+        icon={Trash2}
+        label={`Stop sharing: ${name}`}
+        onClick={() => open(confirm)}
+      />
     );
     return <Item key={grantee} icon={icon} title={name} actions={action} />;
   };
@@ -93,7 +102,12 @@ function ShareForm({ source, onClose }: { source: Source; onClose: () => void })
     toast(`${source.name} is shared`);
   };
   return (
-    <FormDialog title={`Share ${source.name}`} submitLabel="Share" onSubmit={share} onClose={onClose}>
+    <FormDialog
+      title={`Share ${source.name}`}
+      submitLabel="Share"
+      onSubmit={share}
+      onClose={onClose}
+    >
       <Select label="With" value={kind} onChange={(event) => setKind(event.target.value)}>
         <option value="user">A person</option>
         <option value="group">A group</option>

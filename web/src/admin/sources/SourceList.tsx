@@ -68,7 +68,11 @@ export function SourceList() {
   );
   return (
     <>
-      <Section title="Sources" description="The databases and files that you can ask." actions={actions}>
+      <Section
+        title="Sources"
+        description="The databases and files that you can ask."
+        actions={actions}
+      >
         <Loaded query={sources}>
           {() =>
             all.length === 0 ? (

@@ -59,7 +59,12 @@ export function EntryList<Kind extends Held["kind"]>(props: EntryListProps<Kind>
 
   const edit = (entry?: HeldOf<Kind>) =>
     open(
-      <Form source={source} entry={entry} others={all.filter((it) => it !== entry)} onClose={close} />,
+      <Form
+        source={source}
+        entry={entry}
+        others={all.filter((it) => it !== entry)}
+        onClose={close}
+      />,
     );
   const remove = (entry: HeldOf<Kind>) =>
     open(

@@ -5,13 +5,7 @@ import { flushSync } from "react-dom";
 import type { Source, TableDetail } from "../../api/sources";
 import { ActionButton, isSameName, reloadTable, TagsField, type ColumnDetail } from "../../manage";
 import { Badge, Button, ErrorNotice, TextArea } from "../../ui";
-import {
-  approveEntries,
-  ofKind,
-  removeEntry,
-  saveEntry,
-  type HeldOf,
-} from "../knowledge/entries";
+import { approveEntries, ofKind, removeEntry, saveEntry, type HeldOf } from "../knowledge/entries";
 
 export type Annotation = HeldOf<"description" | "synonyms">;
 

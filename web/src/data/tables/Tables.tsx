@@ -36,7 +36,11 @@ export function Tables({ source }: { source: Source }) {
         ) : (
           <>
             {source.can_manage && knowledge && <Drafts source={source} {...knowledge} />}
-            <TableBrowser tables={tables} chosen={params.get("table") ?? undefined} onChoose={choose}>
+            <TableBrowser
+              tables={tables}
+              chosen={params.get("table") ?? undefined}
+              onChoose={choose}
+            >
               {(table) => (
                 <TableView
                   key={table.name}
