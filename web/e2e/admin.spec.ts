@@ -62,6 +62,19 @@ test.describe("a source of one's own", () => {
     await expect(page.getByRole("link", { name: /Users|Audit log/ })).toHaveCount(0);
 
     await visitAs(page, "ann", settings);
+    await page.getByRole("link", { name: "Edit the policy" }).click();
+    await press(page, "Drop the rule that refund is hidden");
+    await press(page, "Save the policy");
+    await expect(page.getByRole("region", { name: "Policies" }).getByRole("listitem")).toHaveText([
+      /^For the group sales/,
+      "customer.company is hidden",
+      "customer.last_name is masked",
+      "customer shows only rows where country IN (:country)",
+    ]);
+    await press(page, "Stop sharing: bob");
+    await finish(page, "Stop sharing");
+    await expect(page.getByText("Only you can ask it.")).toBeVisible();
+
     await press(page, "More for shop");
     await page.getByRole("menuitem", { name: "Remove" }).click();
     await expect(page.getByRole("button", { name: "Remove", exact: true })).toBeDisabled();

@@ -1,6 +1,6 @@
 import { Redirect, Route, Switch } from "wouter";
 import { useSession } from "../api/session";
-import { useCurrentTabInView } from "../manage";
+import { useTabbedPage } from "../manage";
 import { NavTabs, Page } from "../ui";
 import { AuditLog } from "./activity/AuditLog";
 import { Jobs } from "./activity/Jobs";
@@ -16,7 +16,7 @@ import { SourceList } from "./sources/SourceList";
 import { SourcePage, WithSource } from "./sources/SourcePage";
 
 export default function AdminPages() {
-  useCurrentTabInView();
+  useTabbedPage();
   const { isAdmin, isOpen } = useSession();
   const pages = [
     { href: "/sources", label: "Sources", View: SourceList },

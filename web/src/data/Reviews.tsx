@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { Check, CircleCheck, Pencil, Play } from "lucide-react";
+import { Check, CircleCheck, Pencil, Table2 } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap, type Schemas } from "../api/client";
 import type { Source } from "../api/sources";
 import { formatMoment } from "../lib/words";
 import { ActionButton, Confirm, EmptyCard, reload, Section, useDialog, useMore } from "../manage";
 import { Sql } from "../sql/Sql";
-import { differences } from "../sql/tokens";
+import { differences, laidOut } from "../sql/tokens";
 import { Button, FormDialog, Loaded, toast } from "../ui";
 import { QueryField, QueryRows } from "./queries";
 
@@ -141,7 +141,7 @@ function ReviewCard({
           {correction ? "Edit it" : "Correct it"}
         </Button>
         {(sql ?? correction) && (
-          <Button small icon={Play} onClick={() => setShowsRows(!showsRows)}>
+          <Button small icon={Table2} onClick={() => setShowsRows(!showsRows)}>
             {showsRows ? "Hide" : sql && correction ? "Compare" : "Show"} the rows
           </Button>
         )}
@@ -154,7 +154,7 @@ function ReviewCard({
 }
 
 function Correction({ source, review, onClose }: ReviewProps & { onClose: () => void }) {
-  const [sql, setSql] = useState(review.correction ?? review.sql ?? "");
+  const [sql, setSql] = useState(laidOut(review.correction ?? review.sql ?? ""));
   return (
     <FormDialog
       wide

@@ -1,7 +1,7 @@
 import { Database } from "lucide-react";
 import { Link, Redirect, Route, Switch } from "wouter";
 import { useCurrentSource, useSources, type Source } from "../api/sources";
-import { EmptyCard, useCurrentTabInView } from "../manage";
+import { EmptyCard, useTabbedPage } from "../manage";
 import { SourcePicker } from "../shell/SourcePicker";
 import { Badge, Loaded, NavTabs, Page } from "../ui";
 import "./data.css";
@@ -30,7 +30,7 @@ export default function DataPages() {
 }
 
 function SourcePages({ source }: { source: Source }) {
-  useCurrentTabInView();
+  useTabbedPage();
   const waiting = useReviews(source).data?.length ?? 0;
   const review = (
     <>

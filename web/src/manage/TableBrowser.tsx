@@ -13,17 +13,22 @@ interface TableBrowserProps {
   onChoose: (name: string | undefined) => void;
   /** Shown after a table's name in the list. */
   mark?: (table: TableDetail) => ReactNode;
+  /** Something to do with all of them, shown above the list. */
+  action?: ReactNode;
   children: (table: TableDetail) => ReactNode;
 }
 
+const NAMES = new Intl.Collator(undefined, { numeric: true });
+
 /** A list of tables beside the chosen one. A narrow screen shows one or the other. */
-export function TableBrowser({ tables, chosen, onChoose, mark, children }: TableBrowserProps) {
+export function TableBrowser({ tables, chosen, onChoose, mark, action, children }: TableBrowserProps) {
   const isNarrow = useMedia("(max-width: 1000px)");
   const [search, setSearch] = useState("");
   const words = useDeferredValue(search);
-  const found = useMemo(() => searched(tables, words), [tables, words]);
+  const sorted = useMemo(() => tables.toSorted((a, b) => NAMES.compare(a.name, b.name)), [tables]);
+  const found = useMemo(() => searched(sorted, words), [sorted, words]);
   const [shown, more] = useMore(found, 150);
-  const table = tables.find((it) => it.name === chosen) ?? (isNarrow ? undefined : tables[0]);
+  const table = tables.find((it) => it.name === chosen) ?? (isNarrow ? undefined : sorted[0]);
   const tabStop = table && shown.includes(table) ? table : shown[0];
 
   const [list, detail] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
@@ -45,10 +50,13 @@ export function TableBrowser({ tables, chosen, onChoose, mark, children }: Table
           value={search}
           onChange={(event) => setSearch(event.target.value)}
         />
-        <p className="browser-count" role="status">
+        <div className="browser-count row">
+<p className="grow muted" role="status">
           {words.trim() && `${found.length.toLocaleString()} of `}
           {counted(tables.length, "table")}
         </p>
+{!words.trim() && action}
+</div>
         <div
           className="browser-names"
           role="group"

@@ -6,4 +6,4 @@ export * from "./Section";
 export * from "./TableBrowser";
 export * from "./tables";
 export * from "./TagsField";
-export * from "./useCurrentTabInView";
+export * from "./useTabbedPage";

@@ -19,7 +19,7 @@ const ACTIONS: Record<string, string> = {
   tool: "The model used a tool",
   sign_in: "Sign-in",
   refusal: "Was refused",
-  change: "Changed something",
+  change: "Other change",
   add_source: "Added a source",
   upload: "Uploaded files",
   remove_source: "Removed a source",
@@ -29,7 +29,21 @@ const ACTIONS: Record<string, string> = {
   remove_policy: "Removed a policy",
 };
 
-const actionOf = ({ action }: Entry) => ACTIONS[action] ?? labelOf(action);
+/** A `change` says only which request it was. */
+const CHANGES: [RegExp, string][] = [
+  [/^POST \S+\/users$/, "Added a user"],
+  [/^PATCH \S+\/users\//, "Edited a user"],
+  [/^DELETE \S+\/users\//, "Removed a user"],
+  [/^POST \S+\/keys$/, "Created a key"],
+  [/^DELETE \S+\/keys\//, "Revoked a key"],
+  [/\/me\/password$/, "Changed their password"],
+  [/\/auth\/logout$/, "Sign-out"],
+];
+
+function actionOf({ action, target }: Entry): string {
+  const change = CHANGES.find(([request]) => action === "change" && request.test(target ?? ""));
+  return change?.[1] ?? ACTIONS[action] ?? labelOf(action);
+}
 
 const momentOf = ({ at }: Entry) =>
   new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });

@@ -3,7 +3,7 @@ import { Badge, Button, ErrorNotice, type Tone } from "../../ui";
 
 /** One of the server's codes, such as `model_failed`, as a label. */
 export function labelOf(code: string): string {
-  const words = code.replaceAll("_", " ");
+  const words = code.replaceAll("_", " ").replace(/\b(api|sql)\b/g, (it) => it.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, Pencil } from "lucide-react";
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Source, TableDetail } from "../../api/sources";
 import { ActionButton, isSameName, reloadTable, TagsField, type ColumnDetail } from "../../manage";
@@ -81,6 +81,8 @@ function DescriptionForm({
   const subject = column ?? table;
   const [text, setText] = useState(subject.description ?? "");
   const [synonyms, setSynonyms] = useState(subject.synonyms);
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => void form.current?.scrollIntoView({ block: "nearest" }), []);
 
   const save = useMutation({
     mutationFn: async () => {
@@ -109,6 +111,7 @@ function DescriptionForm({
 
   return (
     <form
+      ref={form}
       className="stack tight description-form"
       onKeyDown={(event) => event.key === "Escape" && onClose()}
       onSubmit={(event) => {

@@ -39,7 +39,7 @@ export function Tables({ source }: { source: Source }) {
             <TableBrowser
               tables={tables}
               chosen={params.get("table") ?? undefined}
-              onChoose={choose}
+              onChoose={choose} action={source.can_manage && <DraftButton source={source} />}
             >
               {(table) => (
                 <TableView
@@ -70,7 +70,6 @@ interface TableViewProps {
 }
 
 function TableView({ source, table, tables, entries, tab, onTab }: TableViewProps) {
-  const { dialog, open, close } = useDialog();
   const links = useMemo(() => linksOf(table, tables), [table, tables]);
   const annotations = useMemo(
     () =>
@@ -95,18 +94,8 @@ function TableView({ source, table, tables, entries, tab, onTab }: TableViewProp
         <div className="table-heading">
           <h2>{table.name}</h2>
           {table.is_view && <Badge>View</Badge>}
-          <span className="muted small grow">{size.filter(Boolean).join(" · ")}</span>
-          {source.can_manage && (
-            <Button
-              small
-              variant="ghost"
-              icon={Sparkles}
-              onClick={() => open(<DraftDialog source={source} onClose={close} />)}
-            >
-              Draft descriptions
-            </Button>
-          )}
-        </div>
+          <span className="muted small">{size.filter(Boolean).join(" · ")}</span>
+                  </div>
         <Description source={source} table={table} annotations={annotations} />
       </div>
       <div className="table-tabs">
@@ -127,7 +116,6 @@ function TableView({ source, table, tables, entries, tab, onTab }: TableViewProp
           {tab === "rows" && <QueryRows source={source} sql={sampleOf(table, source.dialect)} />}
         </Tabs>
       </div>
-      {dialog}
     </>
   );
 }
@@ -136,6 +124,19 @@ function sampleOf({ sql_name: table }: TableDetail, dialect: string): string {
   if (dialect === "mssql") return `SELECT TOP ${SAMPLE_ROWS} * FROM ${table}`;
   if (dialect === "oracle") return `SELECT * FROM ${table} FETCH FIRST ${SAMPLE_ROWS} ROWS ONLY`;
   return `SELECT * FROM ${table} LIMIT ${SAMPLE_ROWS}`;
+}
+
+function DraftButton({ source }: { source: Source }) {
+  const { dialog, open, close } = useDialog();
+  const confirm = <DraftDialog source={source} onClose={close} />;
+  return (
+    <>
+      <Button small variant="ghost" icon={Sparkles} onClick={() => open(confirm)}>
+        Draft descriptions
+      </Button>
+      {dialog}
+    </>
+  );
 }
 
 function DraftDialog({ source, onClose }: { source: Source; onClose: () => void }) {
