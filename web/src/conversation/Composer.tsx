@@ -9,6 +9,14 @@ const FIELD = "question";
 
 export const focusComposer = () => document.getElementById(FIELD)?.focus({ preventScroll: true });
 
+/** On a touch screen, focus brings up a keyboard that covers the answer. */
+const isTouched = () => matchMedia("(pointer: coarse)").matches;
+
+/** After a press on a button that then disappears. */
+export function refocusComposer() {
+  if (!isTouched()) focusComposer();
+}
+
 interface ComposerProps {
   /** Where what is typed is kept. */
   draftKey: string;
@@ -52,8 +60,7 @@ export function Composer({ draftKey, placeholder, onAsk, onStop, children }: Com
         dir="auto"
         aria-label="Question"
         enterKeyHint="send"
-        // On a phone it would bring up the keyboard, over the answer.
-        autoFocus={matchMedia("(pointer: fine), (pointer: none)").matches}
+        autoFocus={!isTouched()}
         placeholder={placeholder}
         value={draft}
         onChange={(event) => setDraft(event.target.value)}

@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import { ApiError } from "../api/client";
 import { writeStored } from "../lib/stored";
 import { Button, EmptyState, ErrorState, Skeleton, toastError, useTitle } from "../ui";
-import { Composer, focusComposer } from "./Composer";
+import { Composer, focusComposer, refocusComposer } from "./Composer";
 import { ask, before, stop, useLiveTurn, type LiveTurn } from "./live";
 import { useConversation, type Conversation } from "./queries";
 import { Turn } from "./Turn";
@@ -71,7 +71,7 @@ function Thread({
   const draftKey = `draft.${id}`;
   const onAsk = (question: string, allowCostly?: boolean) => {
     ask(id, source, question, allowCostly);
-    if (!matchMedia("(pointer: coarse)").matches) focusComposer();
+    refocusComposer();
   };
   const onEdit = (question: string) => {
     writeStored(draftKey, question, "tab");

@@ -3,6 +3,7 @@ import { Answered } from "../answer/Answered";
 import { Unanswered } from "../answer/Unanswered";
 import { sentence } from "../lib/words";
 import { Boundary, Button, Notice } from "../ui";
+import { refocusComposer } from "./Composer";
 import { retry, type LiveTurn } from "./live";
 import type { PastTurn } from "./queries";
 import { Steps } from "./Steps";
@@ -45,7 +46,10 @@ function Reply({ source, turn, onAsk, onEdit }: TurnProps) {
 
   if ("progress" in turn) {
     const { error, progress, isReconnecting } = turn;
-    const actions = again(() => retry(turn));
+    const actions = again(() => {
+      retry(turn);
+      refocusComposer();
+    });
     if (error?.code === "cancelled")
       return (
         <Notice icon={CircleStop} title="Stopped">

@@ -21,7 +21,14 @@ interface TableBrowserProps {
 const NAMES = new Intl.Collator(undefined, { numeric: true });
 
 /** A list of tables beside the chosen one. A narrow screen shows one or the other. */
-export function TableBrowser({ tables, chosen, onChoose, mark, action, children }: TableBrowserProps) {
+export function TableBrowser({
+  tables,
+  chosen,
+  onChoose,
+  mark,
+  action,
+  children,
+}: TableBrowserProps) {
   const isNarrow = useMedia("(max-width: 1000px)");
   const [search, setSearch] = useState("");
   const words = useDeferredValue(search);
@@ -51,12 +58,12 @@ export function TableBrowser({ tables, chosen, onChoose, mark, action, children 
           onChange={(event) => setSearch(event.target.value)}
         />
         <div className="browser-count row">
-<p className="grow muted" role="status">
-          {words.trim() && `${found.length.toLocaleString()} of `}
-          {counted(tables.length, "table")}
-        </p>
-{!words.trim() && action}
-</div>
+          <p className="grow muted" role="status">
+            {words.trim() && `${found.length.toLocaleString()} of `}
+            {counted(tables.length, "table")}
+          </p>
+          {!words.trim() && action}
+        </div>
         <div
           className="browser-names"
           role="group"

@@ -39,7 +39,8 @@ export function Tables({ source }: { source: Source }) {
             <TableBrowser
               tables={tables}
               chosen={params.get("table") ?? undefined}
-              onChoose={choose} action={source.can_manage && <DraftButton source={source} />}
+              onChoose={choose}
+              action={source.can_manage && <DraftButton source={source} />}
             >
               {(table) => (
                 <TableView
@@ -95,7 +96,7 @@ function TableView({ source, table, tables, entries, tab, onTab }: TableViewProp
           <h2>{table.name}</h2>
           {table.is_view && <Badge>View</Badge>}
           <span className="muted small">{size.filter(Boolean).join(" · ")}</span>
-                  </div>
+        </div>
         <Description source={source} table={table} annotations={annotations} />
       </div>
       <div className="table-tabs">
