@@ -4,7 +4,7 @@ import { useState, type ComponentType } from "react";
 import { Link, useLocation } from "wouter";
 import { api, queryClient, unwrap, type Schemas } from "../../api/client";
 import { useCurrentSource, useSources, type Source } from "../../api/sources";
-import { counted, formatBytes, formatMoment, sentence } from "../../lib/words";
+import { counted, formatBytes, formatMoment, sentence, withoutFlags } from "../../lib/words";
 import { BackLink, Confirm, EmptyCard, Properties, reload, Section, useDialog } from "../../manage";
 import {
   Button,
@@ -166,7 +166,7 @@ function About({ source, detail }: { source: Source; detail: SourceDetail }) {
 }
 
 function Changes({ changes, doubts }: SourceDetail) {
-  const lines = [...doubts, ...changes];
+  const lines = [...doubts.map(withoutFlags), ...changes];
   return (
     <div role="status">
       <Notice tone={doubts.length > 0 ? "warn" : "good"} title="Refreshed">

@@ -16,7 +16,7 @@ export function Terms({ source }: { source: Source }) {
       title="Terms"
       noun="term"
       icon={BookOpen}
-      description="What your words mean. An answer that uses a term follows its definition, and cites it."
+      description="What your words mean. When a question uses a term, Querent reads its definition first."
       example="Define a word once, such as “net revenue” or “active customer”, and everyone gets the same figure."
       texts={(it) => [it.name, it.definition, it.sql, ...(it.synonyms ?? [])]}
       details={({ definition, synonyms = [], sql }) => (
