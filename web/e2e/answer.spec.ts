@@ -1,4 +1,4 @@
-import { ask, button, colouredPixels, download } from "./support/actions";
+import { ask, button, colouredPixels, download, replaceSql } from "./support/actions";
 import { expect, inspect, sql, test } from "./support/fixtures";
 
 test("a fan-out is mended and disclosed, and the SQL can be edited, run and verified", async ({
@@ -31,7 +31,7 @@ test("a fan-out is mended and disclosed, and the SQL can be edited, run and veri
   await turn.getByRole("tab", { name: "SQL" }).click();
   await button(turn, "Edit").click();
   const editor = turn.getByRole("textbox", { name: "SQL" });
-  await editor.fill("SELECT COUNT(*) AS customers FROM customer WHERE ");
+  await replaceSql(editor, "SELECT COUNT(*) AS customers FROM customer WHERE ");
   await editor.pressSequentially("countr");
   await turn.getByRole("option", { name: "country" }).click();
   await page.keyboard.insertText(" = 'brazil'");
@@ -87,9 +87,10 @@ test("a chart follows the result's shape, and feedback is kept", async ({ page, 
   await inspect(page, "doubtful");
   await button(doubtful, "Wrong").click();
   await page.getByLabel("I know the right query").check();
-  await page
-    .getByRole("textbox", { name: "The right query" })
-    .fill("SELECT COUNT(*) FROM customer WHERE country IN ('Brazil', 'France')");
+  await replaceSql(
+    page.getByRole("textbox", { name: "The right query" }),
+    "SELECT COUNT(*) FROM customer WHERE country IN ('Brazil', 'France')",
+  );
   await expect(page.getByText("The checker found nothing wrong")).toBeVisible();
   await inspect(page, "correction");
   await button(page, "Save the correction").click();

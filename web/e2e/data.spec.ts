@@ -1,3 +1,4 @@
+import { replaceSql } from "./support/actions";
 import { clientOf, finish, openTab, press, visitAs } from "./support/client";
 import { expect, inspect, sql, test } from "./support/fixtures";
 
@@ -41,12 +42,12 @@ test("tables are described in place, and terms are defined", async ({
   await press(page, "Add a term");
   await page.getByLabel("Term", { exact: true }).fill("takings");
   await page.getByLabel("Meaning").fill("What customers paid.");
-  await page.getByRole("textbox", { name: "Formula" }).fill("SUM(invoice.turnover)");
+  await replaceSql(page.getByRole("textbox", { name: "Formula" }), "SUM(invoice.turnover)");
   expectedErrors.push(/status of 4\d\d.*\/knowledge$/);
   await press(page, "Save");
   await expect(page.getByRole("alert")).toContainText("turnover");
   await inspect(page, "data-term-refused");
-  await page.getByRole("textbox", { name: "Formula" }).fill("SUM(invoice.total)");
+  await replaceSql(page.getByRole("textbox", { name: "Formula" }), "SUM(invoice.total)");
   await finish(page, "Save");
 
   await press(page, "Edit takings");

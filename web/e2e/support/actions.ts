@@ -46,3 +46,10 @@ export function colouredPixels(chart: Locator): Promise<number> {
       .length;
   });
 }
+
+/** `fill` selects behind CodeMirror's back, and may lose a race with it. */
+export async function replaceSql(editor: Locator, text: string) {
+  await editor.press("ControlOrMeta+a");
+  await editor.page().keyboard.insertText(text);
+  await expect(editor).toHaveText(text);
+}

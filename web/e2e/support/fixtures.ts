@@ -29,7 +29,7 @@ export const test = base.extend<Fixtures>({
     model.stop();
   },
   server: async ({ model, serve, users }, use, info) => {
-    const server = new Server(model.url);
+    const server = new Server(model.url, join(info.project.outputDir, "cache"));
     const words = (text: string) => text.split(" ").filter(Boolean);
     try {
       words(users).forEach((name) => server.addUser(name));

@@ -19,11 +19,12 @@ export class Server {
   private child?: ChildProcess;
   private readonly env: NodeJS.ProcessEnv;
 
-  constructor(modelUrl: string) {
+  /** Tests share a cache, so that the demo is built once. */
+  constructor(modelUrl: string, cache: string) {
     this.env = {
       HOME: this.home,
       QUERENT_HOME: join(this.home, "state"),
-      QUERENT_CACHE: join(this.home, "cache"),
+      QUERENT_CACHE: cache,
       QUERENT_MODEL: "openai:scripted",
       QUERENT_BASE_URL: modelUrl,
       QUERENT_EMBEDDING_MODEL: "none",

@@ -116,12 +116,12 @@ export function DoubtsDialog({ source, onClose }: { source: SourceDetail; onClos
       </Notice>
       <div className="field-pair">
         <Select label="Dates" value={order} onChange={(event) => setOrder(event.target.value)}>
-          <option value="">As they were read</option>
+          <option value="">As read</option>
           <option value="dmy">Day first: 31/12</option>
           <option value="mdy">Month first: 12/31</option>
         </Select>
         <Select label="Decimals" value={mark} onChange={(event) => setMark(event.target.value)}>
-          <option value="">As they were read</option>
+          <option value="">As read</option>
           <option value=".">Point: 1,234.5</option>
           <option value=",">Comma: 1.234,5</option>
         </Select>

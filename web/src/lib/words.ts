@@ -1,6 +1,6 @@
 /** The server's messages start in lower case and have no full stop, as suits a terminal. */
 export function sentence(message: string): string {
-  const text = message.trim();
+  const text = message.trim().replace(/`([^`]+)`/g, "“$1”");
   const startsWithName = /^\S*[._(]\w/.test(text);
   const start = startsWithName ? text : text.charAt(0).toUpperCase() + text.slice(1);
   return /[.?!:…]$|^$/.test(start) ? start : `${start}.`;
