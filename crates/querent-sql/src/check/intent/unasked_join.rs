@@ -76,9 +76,10 @@ fn check_join<'a>(
         return None;
     }
     let message = format!(
-        "nothing reads {}, yet joining it turns {} into {with}",
+        "nothing reads {}, yet joining it turns {} into {}",
         table.full_name(),
-        words::counted(without as u64, "row")
+        words::counted(without as u64, "row"),
+        words::grouped(with as u64)
     );
     cx.report(
         Finding::warning("join-not-asked", message)
