@@ -12,7 +12,7 @@ OIDC_PROVIDER := crates/querent/tests/clients/oidc
 conformance = $(if $(value $(2)),cargo test --workspace --locked --test sources conformance::$(1) -- --ignored,\
 	@echo "Not run: the conformance suite on $(1), which needs $(2)")
 
-.PHONY: demo build test lint reference bench
+.PHONY: demo build test test-binaries test-tools lint lint-rust lint-python lint-web reference bench
 
 demo: build
 	$(QUERENT) ask --db demo "How many customers are there in each country?"
@@ -21,18 +21,39 @@ build:
 	scripts/install-tools
 	cargo build --release --locked
 
-test: lint $(DUCKDB) target/clients $(OIDC_PROVIDER)/node_modules
+# Downloads and the other linters fill the time in which a Rust build leaves a core idle.
+test:
+	scripts/install-tools --test
+	$(MAKE) --no-print-directory --jobs=2 test-binaries test-tools lint-python lint-web
 	cargo test --workspace --locked --no-fail-fast
+	cd web && npm test
 	$(call conformance,mssql,QUERENT_TEST_MSSQL_URL)
 	$(call conformance,oracle,QUERENT_TEST_ORACLE_URL)
 
-lint: $(PYTHON_TOOLS)/mypy
+test-binaries: lint-rust
+	MAKEFLAGS= cargo test --workspace --locked --no-run
+
+test-tools: $(DUCKDB) target/clients $(OIDC_PROVIDER)/node_modules
+
+lint: lint-rust lint-python lint-web
+
+lint-rust:
 	scripts/install-tools --test
 	cargo fmt --all --check
+	@for crate in $$(grep -l '^test = false' crates/*/Cargo.toml); do \
+		! grep -rn '#\[.*test\]' "$$(dirname $$crate)/src" || { echo "$$crate turns these tests off"; exit 1; }; \
+	done
+	MAKEFLAGS= cargo clippy --workspace --all-targets --locked -- -D warnings
+
+lint-python: $(PYTHON_TOOLS)/mypy
 	$(PYTHON_TOOLS)/ruff format --check benchmarks crates/querent/tests/clients
 	$(PYTHON_TOOLS)/ruff check benchmarks crates/querent/tests/clients
 	$(PYTHON_TOOLS)/mypy --strict benchmarks
-	cargo clippy --workspace --all-targets --locked -- -D warnings
+
+lint-web: web/node_modules
+	cd web && npm run --silent check && npx vite build --logLevel warn --emptyOutDir --outDir ../target/web-dist
+	diff -rq web/dist target/web-dist || { echo "web/dist is out of date: run 'npm run build' in web/"; exit 1; }
+	cd web && node scripts/check-size.js
 
 $(PYTHON_TOOLS)/mypy: benchmarks/requirements-lint.txt
 	scripts/install-tools --test
@@ -47,8 +68,8 @@ target/clients: crates/querent/tests/clients/requirements.txt
 	$@/bin/pip install --quiet --no-compile --requirement $<
 	touch $@
 
-# The real identity provider that they use.
-$(OIDC_PROVIDER)/node_modules: $(OIDC_PROVIDER)/package-lock.json
+# For the web app, and for the real identity provider that the server's tests use.
+%/node_modules: %/package-lock.json
 	scripts/install-tools --test
 	cd $(@D) && npm ci --silent
 	touch $@
@@ -61,8 +82,9 @@ $(DUCKDB):
 		"@duckdb/node-bindings-$$(node -p 'process.platform + "-" + process.arch')@$(DUCKDB_VERSION)")"
 	touch $@
 
-reference:
+reference: web/node_modules
 	UPDATE_REFERENCE=1 cargo test --workspace --test cli manual
+	cd web && npm run --silent types
 
 # The benchmarks that need no chat model. SHARED is the folder that holds cases/ and data/.
 bench: build
