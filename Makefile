@@ -52,6 +52,7 @@ lint-python: $(PYTHON_TOOLS)/mypy
 
 lint-web: web/node_modules
 	cd web && npm run --silent check && npx vite build --logLevel warn --emptyOutDir --outDir ../target/web-dist
+	web/node_modules/.bin/eslint --config web/eslint.config.js --global URL,console,process $(OIDC_PROVIDER)/provider.js
 	diff -rq web/dist target/web-dist || { echo "web/dist is out of date: run 'npm run build' in web/"; exit 1; }
 	cd web && node scripts/check-size.js
 
