@@ -1,10 +1,15 @@
+import { ask, button, composer } from "./support/actions";
 import { clientOf, finish, openTab, press, visitAs } from "./support/client";
 import { expect, inspect, PASSWORD, sql, test } from "./support/fixtures";
 
 test.describe("a source of one's own", () => {
   test.use({ users: "ann", serve: "" });
 
-  test("is shared under a policy, which holds for the other user", async ({ page, server }) => {
+  test("is shared under a policy, which holds for the other user", async ({
+    page,
+    server,
+    model,
+  }) => {
     await (
       await clientOf(server, "ann")
     )("demo", {});
@@ -61,6 +66,14 @@ test.describe("a source of one's own", () => {
     await expect(page.getByText("Shared by ann")).toBeVisible();
     await expect(page.getByRole("link", { name: /Users|Audit log/ })).toHaveCount(0);
 
+    await page.getByRole("link", { name: "New question" }).click();
+    model.say(sql("SELECT DISTINCT country FROM customer"), "There is one.");
+    const turn = await ask(page, "Which countries are customers in?");
+    await expect(turn.getByRole("definition")).toHaveText("Brazil");
+    await button(turn, "Right").click();
+    await expect(page.getByText("Only the source's managers can verify")).toBeVisible();
+    const conversation = page.url();
+
     await visitAs(page, "ann", settings);
     await page.getByRole("link", { name: "Edit the policy" }).click();
     await press(page, "Drop the rule that refund is hidden");
@@ -75,6 +88,13 @@ test.describe("a source of one's own", () => {
     await finish(page, "Stop sharing");
     await expect(page.getByText("Only you can ask it.")).toBeVisible();
 
+    await visitAs(page, "bob", conversation);
+    await expect(turn).toContainText("This answer is hidden");
+    await expect(turn).not.toContainText("Brazil");
+    await expect(page.getByText("this conversation cannot go on")).toBeVisible();
+    await expect(composer(page).or(button(turn, "Retry"))).toHaveCount(0);
+
+    await visitAs(page, "ann", settings);
     await press(page, "More for shop");
     await page.getByRole("menuitem", { name: "Remove" }).click();
     await expect(page.getByRole("button", { name: "Remove", exact: true })).toBeDisabled();

@@ -77,6 +77,14 @@ test("a chart follows the result's shape, and feedback is kept", async ({ page, 
     .poll(() => colouredPixels(line.getByRole("img", { name: "as a bar chart" })))
     .toBeGreaterThan(5000);
 
+  // As from another tab, which this one hears of later.
+  model.say(sql("SELECT COUNT(*) AS customers FROM customer"), "All of them.");
+  const data = {
+    conversation: page.url().split("/").at(-1),
+    question: "How many customers are there?",
+  };
+  await expect(await page.request.post("/api/v1/ask", { data })).toBeOK();
+
   model.say(
     sql("SELECT COUNT(*) AS customers FROM customer WHERE country = 'Narnia'"),
     sql("SELECT COUNT(*) AS customers FROM customer WHERE country = 'Narnia'"),
@@ -96,9 +104,60 @@ test("a chart follows the result's shape, and feedback is kept", async ({ page, 
   await button(page, "Save the correction").click();
   await expect(button(doubtful, "Corrected")).toBeVisible();
 
+  await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+  await expect(page.getByRole("definition")).toHaveText(["1,200", "0"]);
+
   await page.reload();
   await expect(button(line, "Right")).toHaveAttribute("aria-pressed", "true");
   await expect(button(doubtful, "Corrected")).toBeVisible();
+});
+
+test("a costly query, and its download, wait for a yes", async ({
+  page,
+  model,
+  expectedErrors,
+}) => {
+  // SQLite predicts no cost, so the gate's refusals are scripted, in the server's words.
+  expectedErrors.push(/422.*export/);
+  const cost = "its plan predicts the work of 2 billion rows, and the limit is 1 billion";
+  const message = `the query was not run, because ${cost}: narrow it, or raise --max-cost`;
+  const query = "SELECT COUNT(*) AS customers FROM customer";
+  const findings = [{ code: "too-costly", severity: "error", message: cost, fixed: false }];
+  const refusal = { id: "held", status: "refused", message, findings, sql: query, ran: false };
+  const refusals = {
+    ask: { body: `data: ${JSON.stringify({ type: "answer", answer: refusal })}\n\n` },
+    sql: { json: refusal },
+    export: { status: 422, json: { error: { code: "refused", message } } },
+  };
+  // The server has no record of a scripted refusal.
+  expectedErrors.push(/404.*conversations/);
+  for (const [path, reply] of Object.entries(refusals))
+    await page.route(`/api/v1/${path}`, (route) =>
+      route.request().postData()?.includes('"allow_costly":true')
+        ? route.continue()
+        : route.fulfill(reply),
+    );
+
+  await page.goto("/");
+  model.say(sql(query), "All of them.");
+  const turn = await ask(page, "How many customers are there?");
+  await expect(turn).toContainText("2 billion rows");
+  await expect(turn).not.toContainText("--max-cost");
+  await button(turn, "Run anyway").click();
+  await expect(turn.getByText("High confidence")).toBeVisible();
+  await expect(turn.getByRole("definition")).toHaveText("1,200");
+
+  const [file] = await Promise.all([
+    download(turn, "CSV"),
+    button(page, "Download anyway").click(),
+  ]);
+  expect(String(file.bytes)).toContain("1200");
+
+  await turn.getByRole("tab", { name: "SQL" }).click();
+  await button(turn, "Edit").click();
+  await button(turn, "Run").click();
+  await button(turn, "Run anyway").click();
+  await expect(button(turn, "Save as verified")).toBeEnabled();
 });
 
 test.describe(() => {

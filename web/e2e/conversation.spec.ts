@@ -1,12 +1,14 @@
 import { ask, button, composer, send } from "./support/actions";
-import { expect, HOLD, inspect, signIn, sql, test } from "./support/fixtures";
+import { calling, expect, HOLD, inspect, signIn, sql, test } from "./support/fixtures";
 
 const COUNT = sql("SELECT COUNT(*) AS customers FROM customer");
 
-test("an answer arrives in stages, survives a reload, and can be stopped and retried", async ({
+test("an answer arrives in stages, survives a reload and a cut, and can be stopped and retried", async ({
   page,
   model,
+  expectedErrors,
 }) => {
+  expectedErrors.push(/ERR_INTERNET_DISCONNECTED/);
   await page.goto("/");
   model.say(HOLD + COUNT, `These are all the customers. They${HOLD} are counted once.`);
   const turn = await send(page, "How many customers are there?");
@@ -22,8 +24,16 @@ test("an answer arrives in stages, survives a reload, and can be stopped and ret
   await expect(turn.getByRole("definition")).toHaveText("1,200");
   await expect(turn.getByText("These are all the customers.")).toBeVisible();
   await expect(button(page, "Stop")).toBeVisible();
+
+  // Going offline spares a stream that is open, and `stop` cuts it.
+  await page.context().setOffline(true);
+  await page.evaluate(() => window.stop());
+  await expect(turn.getByText("Reconnecting")).toBeVisible();
   model.release();
-  await expect(turn.getByText("They are counted once.")).toBeVisible();
+  await page.context().setOffline(false);
+  await expect(
+    turn.getByText("These are all the customers. They are counted once.", { exact: true }),
+  ).toBeVisible();
   await expect(turn.getByText("High confidence")).toBeVisible();
   expect(model.prompts).toHaveLength(2);
   await inspect(page, "figure");
@@ -31,13 +41,29 @@ test("an answer arrives in stages, survives a reload, and can be stopped and ret
   model.say(HOLD);
   const stopped = await send(page, "How many artists are there?");
   await expect.poll(() => model.waiting).toBe(1);
+  await composer(page).fill("Another thought");
   await button(page, "Stop").click();
   await expect.poll(() => model.waiting).toBe(0);
-  model.say(sql("SELECT COUNT(*) AS artists FROM artist"), "All the artists.");
+  await button(stopped, "Edit the question").click();
+  await expect(composer(page)).toHaveValue("How many artists are there?\nAnother thought");
+  const fact = "An artist may be a band.";
+  model.say(
+    calling("propose_fact", { fact }),
+    sql("SELECT COUNT(*) AS artists FROM artist"),
+    "All the artists.",
+  );
   await button(stopped, "Retry").click();
   await expect(stopped.getByText("High confidence")).toBeVisible();
+  await button(stopped, "Remember").click();
+  await expect(stopped.getByText(fact)).toBeHidden();
+
+  // The server knows that it is settled, and this browser need not.
+  await page.evaluate(() => localStorage.clear());
+  const listed = page.waitForResponse("/api/v1/memories");
   await page.reload();
+  expect(await (await listed).json()).toMatchObject({ memories: [{ text: fact, approved: true }] });
   await expect(page.getByRole("article")).toHaveCount(2);
+  await expect(stopped.getByText(fact)).toBeHidden();
 });
 
 test("a clarification is a button, and history is searched, renamed and deleted", async ({
@@ -106,12 +132,20 @@ test("a lost connection keeps the question, and says what to do", async ({
   expectedErrors,
 }) => {
   expectedErrors.push(/ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE/);
+  await page.clock.install();
   await page.goto("/");
   await page.getByRole("list", { name: "Suggested questions" }).waitFor();
   await server.stop();
   const turn = await ask(page, "How many customers are there?");
   await expect(turn.getByRole("alert")).toContainText("Your question is kept");
   await inspect(page, "offline");
+
+  // Long enough elsewhere for the cache to drop the conversation.
+  await page.getByRole("link", { name: "New question" }).click();
+  await expect(turn).toBeHidden();
+  await page.clock.fastForward("06:00");
+  await page.goBack();
+  await expect(turn.getByRole("alert")).toContainText("Your question is kept");
 
   await server.start(["--db", "demo"]);
   await page.reload();

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { ask, button, download } from "./support/actions";
+import { finish } from "./support/client";
 import { expect, inspect, sql, test } from "./support/fixtures";
 
 test.use({ serve: "" });
@@ -12,6 +14,7 @@ const csv = (name: string, text: string) => ({
 test("a file is uploaded, asked about, followed up and exported", async ({
   page,
   model,
+  server,
   expectedErrors,
 }) => {
   await page.goto("/");
@@ -38,9 +41,9 @@ test("a file is uploaded, asked about, followed up and exported", async ({
   await expect(page.getByText("read month first")).not.toContainText("--date-order");
   await inspect(page, "upload-doubts");
   await button(page, "Continue").click();
-  await expect(page.getByRole("list", { name: "Suggested questions" })).toContainText(
-    /orders|amount/,
-  );
+  const suggestions = page.getByRole("list", { name: "Suggested questions" });
+  await expect(suggestions).toContainText(/orders|amount/);
+  const suggested = (await suggestions.textContent()) ?? "";
 
   const byRegion = (where: string) =>
     sql(
@@ -71,6 +74,28 @@ test("a file is uploaded, asked about, followed up and exported", async ({
   expect(String(file.bytes)).toMatch(/^region,amount\r?\nNorth,1200.5/);
   expect(String((await download(turn, "Excel")).bytes)).toContain("xl/workbook.xml");
   expect(String((await download(turn, "Image")).bytes.subarray(1, 4))).toBe("PNG");
+
+  await test.step("once it is removed, an Excel workbook takes its name", async () => {
+    await page.getByRole("link", { name: "Settings" }).click();
+    await page.getByRole("main").getByRole("link", { name: "orders" }).click();
+    await button(page, "More for orders").click();
+    await page.getByRole("menuitem", { name: "Remove" }).click();
+    await page.getByLabel("to confirm").fill("orders");
+    await finish(page, "Remove");
+    await expect(page.getByText("No conversations yet.")).toBeVisible();
+
+    const query = "SELECT 'Oslo' AS city, 1234.5 AS amount UNION ALL SELECT 'Lima', -20";
+    server.run(["sql", query, "--db", "demo", "--output", "orders.xlsx"]);
+    await page.getByRole("link", { name: "Add data" }).first().click();
+    await page.locator("input[type=file]").setInputFiles(join(server.home, "orders.xlsx"));
+    await button(page, "Upload").click();
+    await expect(page.getByPlaceholder("Ask about orders")).toBeVisible();
+    await expect(suggestions).toBeVisible();
+    await expect(suggestions).not.toHaveText(suggested);
+    await page.getByRole("link", { name: "Data", exact: true }).click();
+    await page.getByRole("tab", { name: "Sample rows" }).click();
+    await expect(page.getByRole("cell")).toHaveText(["Oslo", "1,234.50", "Lima", "-20.00"]);
+  });
 });
 
 test("the demo is one click away, and a connection is tested before it is kept", async ({

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ScriptedModel } from "./model";
 import { PASSWORD, Server } from "./server";
 
-export { HOLD, sql } from "./model";
+export { calling, HOLD, sql } from "./model";
 export { expect, PASSWORD };
 
 interface Fixtures {

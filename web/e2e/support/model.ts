@@ -8,6 +8,12 @@ export const HOLD = "<hold>";
 
 export const sql = (query: string) => `\`\`\`sql\n${query}\n\`\`\``;
 
+const CALL = "<call>";
+
+/** A reply that calls a tool. */
+export const calling = (name: string, input: object) =>
+  CALL + JSON.stringify({ name, arguments: JSON.stringify(input) });
+
 /** A loopback server that speaks OpenAI's protocol. */
 export class ScriptedModel {
   url = "";
@@ -62,7 +68,19 @@ export class ScriptedModel {
       response.end("data: [DONE]\n\n");
     };
     response.writeHead(200, { "content-type": "text/event-stream" });
-    send({ choices: [{ delta: { content: start } }] });
+    const delta = text.startsWith(CALL)
+      ? {
+          tool_calls: [
+            {
+              index: 0,
+              id: "call",
+              type: "function",
+              function: JSON.parse(text.slice(CALL.length)) as object,
+            },
+          ],
+        }
+      : { content: start };
+    send({ choices: [{ delta }] });
     if (rest === undefined) return finish();
     this.held.add(finish);
     response.on("close", () => this.held.delete(finish));

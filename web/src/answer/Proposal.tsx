@@ -1,12 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
-import { api, ApiError, unwrap, type Schemas } from "../api/client";
-import { useStored } from "../lib/stored";
+import { api, ApiError, queryClient, unwrap, type Schemas } from "../api/client";
 import { Button, Notice, toast, toastError } from "../ui";
 
 /** A fact that the model would like remembered. Only a person can make it so. */
 export function Proposal({ memory }: { memory: Schemas["Memory"] }) {
-  const [isSettled, settle] = useStored(`settled.${memory.id}`);
+  // The answer holds it as it was proposed. It may have been settled since, on any page.
+  const { data: isOpen } = useQuery({
+    queryKey: ["memories", { proposal: memory.id }],
+    staleTime: 0,
+    queryFn: async () => {
+      const { memories } = await unwrap(api.GET("/api/v1/memories"));
+      return memories.some((it) => it.id === memory.id && !it.approved);
+    },
+  });
+  const settle = () => queryClient.invalidateQueries({ queryKey: ["memories"] });
   const decide = useMutation({
     mutationFn: (accepts: boolean) => {
       const params = { path: { id: memory.id } };
@@ -17,13 +25,13 @@ export function Proposal({ memory }: { memory: Schemas["Memory"] }) {
       );
     },
     onSuccess: (_, accepts) => {
-      settle("yes");
       if (accepts) toast("Remembered");
+      return settle();
     },
     onError: (error) =>
-      error instanceof ApiError && error.status === 404 ? settle("yes") : toastError(error),
+      error instanceof ApiError && error.status === 404 ? settle() : toastError(error),
   });
-  if (isSettled) return null;
+  if (!isOpen) return null;
   return (
     <Notice icon={Lightbulb} title="Remember this for next time?">
       <p>{memory.text}</p>

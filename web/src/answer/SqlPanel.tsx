@@ -164,7 +164,12 @@ export function SqlPanel({ question, source, sql, findings, answer }: SqlPanelPr
           title={ran.status === "refused" ? "The query was not run" : "The query failed"}
           action={
             costly && (
-              <Button small onClick={() => run.mutate({ sql: ran.sql, allow_costly: true })}>
+              <Button
+                small
+                onClick={() =>
+                  run.mutate({ sql: run.variables?.sql ?? ran.sql, allow_costly: true })
+                }
+              >
                 Run anyway
               </Button>
             )

@@ -14,6 +14,9 @@ suite("cells", () => {
   test.each<[string, string, Kind, unknown[], string[]]>([
     ["thousands are grouped", "tracks", "integer", [1234567, -5, null], ["1,234,567", "-5", "—"]],
     ["ids are not", "CustomerId", "integer", [12345], ["12345"]],
+    ["however they are spelled", "CustomerID", "integer", [12345], ["12345"]],
+    ["or chosen", "last_invoice_id", "integer", [12345], ["12345"]],
+    ["nor an order's number", "order_number", "integer", [10248], ["10248"]],
     ["nor are years", "release_year", "integer", [2024], ["2024"]],
     ["but a count of ids is", "COUNT(c.id)", "integer", [12345], ["12,345"]],
     ["and a figure for a year", "sales_last_year", "integer", [2024], ["2,024"]],
@@ -91,6 +94,17 @@ test("rows sort by value, with empty cells last either way", () => {
     "Item 9",
     "Item 10",
   ]);
+});
+
+// prettier-ignore
+test.each<[string, Kind, unknown[]]>([
+  ["long decimals", "decimal", ["-12345678901234567.5", "-12345678901234567.25", "12345678901234567.25", "12345678901234567.5"]],
+  ["numbers kept as text", "text", ["-10", "-3", "1.25", "1.5"]],
+  ["text among numbers", "real", [-10, -3, 2, "-", "NaN"]],
+  ["times in two zones", "timestamp", ["2024-10-27T02:30:00+02:00", "2024-10-27T02:10:00+01:00", "2024-10-26T23:00:00-04:00"]],
+])("%s sort by value", (_, type, rising) => {
+  const { column, rows } = columnOf("x", type, rising.toReversed());
+  expect(sorted(rows, { column, descending: false }).flat()).toEqual(rising);
 });
 
 test("one short row is a figure", () => {

@@ -17,9 +17,10 @@ const NUMERIC = /^-?\d+(\.\d+)?$/;
 const MOMENT =
   /^(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(\.\d+)?)?(Z|[+-]\d\d(?::?\d\d)?)?)?)?$/;
 const QUARTER = /^(\d{4})[- ]?Q([1-4])$/;
-const CODE_NAME = /(^| )(id|key|code|zip|postcode|phone|sku|isbn|no)$/;
+const CODE_NAME = /(^| )(id|key|code|zip|postcode|phone|sku|isbn|no)$| number$/;
 const PERIOD_NAME = /(^| )(year|yr|quarter|month|week|day|hour)$/;
-const AGGREGATE_NAME = /\b(count|sum|total|avg|average|per|this|last)\b/;
+const AGGREGATE_NAME = /\b(count|sum|total|avg|average|per)\b/;
+const RELATIVE_NAME = /\b(this|last)\b/;
 const MONEY_NAME = /\b(revenue|price|amount|total|sales|cost|spent|spend|salary|profit)\b/;
 const AGGREGATES: Record<string, string> = {
   count: "Count of",
@@ -48,6 +49,7 @@ export function titleOf(name: string): string {
     (_, end: string, start: string) => `${end} ${start.toLowerCase()}`,
   );
   const words = spaced
+    .replace(/(?<=[a-z])ID$/, " ID")
     .replaceAll("_", " ")
     .replace(/\bid\b/gi, "ID")
     .trim();
@@ -88,7 +90,9 @@ export function describe({ columns, rows }: Result, locale?: string): Column[] {
 function roleOf(name: string, type: string, cells: unknown[]): Role {
   const all = (test: (cell: unknown) => boolean) => cells.length > 0 && cells.every(test);
   const isPeriod =
-    (PERIOD_NAME.test(name) || name.startsWith("strftime")) && !AGGREGATE_NAME.test(name);
+    (PERIOD_NAME.test(name) || name.startsWith("strftime")) &&
+    !AGGREGATE_NAME.test(name) &&
+    !RELATIVE_NAME.test(name);
   if (isPeriod && all((it) => /^(\d\d?|[12]\d{3})$/.test(exact(it)))) return "time";
   if (type === "date" || type === "timestamp" || all((it) => timeOf(it) !== undefined))
     return "time";
@@ -161,28 +165,44 @@ export interface Sort {
   descending: boolean;
 }
 
-/** Empty cells come last either way. */
+/** Numbers and times come before any text among them. Empty cells come last either way. */
 export function sorted(rows: unknown[][], { column, descending }: Sort): unknown[][] {
   const collator = new Intl.Collator(undefined, { numeric: true });
   const isNumeric = column.role === "measure" || column.role === "code";
   const keyed = rows.map((row) => {
     const cell = row[column.place];
-    return {
-      row,
-      isEmpty: isNull(cell),
-      text: exact(cell),
-      number: isNumeric ? Number(cell) : (timeOf(cell) ?? NaN),
-    };
+    const text = exact(cell);
+    const number = isNumeric || NUMERIC.test(text) ? Number(cell) : instantOf(text);
+    return { row, isEmpty: isNull(cell), text, number, isText: Number.isNaN(number) };
   });
   keyed.sort((one, other) => {
     if (one.isEmpty || other.isEmpty) return Number(one.isEmpty) - Number(other.isEmpty);
-    // Numbers that a double cannot tell apart still differ in their digits.
     const order =
-      one.number - other.number ||
-      collator.compare(one.text, other.text) * (one.number < 0 ? -1 : 1);
+      one.isText || other.isText
+        ? Number(one.isText) - Number(other.isText) || collator.compare(one.text, other.text)
+        : one.number - other.number || compareDigits(one.text, other.text);
     return descending ? -order : order;
   });
   return keyed.map((it) => it.row);
+}
+
+/** As `timeOf`, but with its zone counted, and NaN for what is no time. */
+function instantOf(text: string): number {
+  const zone = MOMENT.exec(text)?.[8] ?? "";
+  const [, sign = "", hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(zone) ?? [];
+  const offset = (Number(hours) * 60 + Number(minutes)) * 60_000;
+  return (timeOf(text) ?? NaN) - (sign === "-" ? -offset : offset);
+}
+
+/** For values that a double cannot tell apart, and that still differ in their digits. */
+function compareDigits(one: string, other: string): number {
+  if (one === other) return 0;
+  if (!NUMERIC.test(one) || !NUMERIC.test(other)) return one < other ? -1 : 1;
+  const scaled = (text: string) => {
+    const [whole = "", fraction = ""] = text.split(".");
+    return BigInt(whole + fraction.padEnd(one.length + other.length, "0"));
+  };
+  return Math.sign(Number(scaled(one) - scaled(other)));
 }
 
 /** Whether the result is a figure or two to show large, and not a table. */

@@ -1,5 +1,6 @@
 import { api, queryClient, unwrap, type Schemas } from "../api/client";
 import { updateTurns } from "../conversation/queries";
+import { sentence } from "../lib/words";
 import { toast } from "../ui";
 
 export type Answer = Schemas["Answer"];
@@ -20,5 +21,5 @@ export async function giveFeedback(answer: Answer, verdict: Verdict) {
   const done = verified_sql
     ? "Saved as verified. This question gets this query from now on."
     : `Marked as ${verdict.verdict}.`;
-  toast([done, ...notes].join(" "));
+  toast([done, ...notes.map(sentence)].join(" "));
 }

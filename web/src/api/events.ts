@@ -3,13 +3,20 @@ export interface ServerEvent {
   data: string;
 }
 
+/** The server sends a comment every 15 seconds. A connection can die with no error, as in sleep. */
+const MOST_SILENCE = 45_000;
+
 /** Reads server-sent events. `EventSource` cannot POST, nor resume a stream that a POST began. */
 export async function* readEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<ServerEvent> {
   const [reader, decoder] = [body.getReader(), new TextDecoder()];
   let unfinished = "";
   let id: string | undefined;
   let data: string[] = [];
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+  const read = () => {
+    const timer = setTimeout(() => void reader.cancel(), MOST_SILENCE);
+    return reader.read().finally(() => clearTimeout(timer));
+  };
+  for (let chunk = await read(); !chunk.done; chunk = await read()) {
     const lines = decoder.decode(chunk.value, { stream: true }).split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";

@@ -59,10 +59,13 @@ export function draw(canvas: HTMLCanvasElement, spec: ChartSpec, plot: Plot, pix
     const color = palette.series[place % palette.series.length] ?? palette.text;
     const shared = { label: name, data: points, borderColor: color, backgroundColor: color };
     if (isBar) {
-      const parsing = horizontal ? { xAxisKey: "y", yAxisKey: "x" } : undefined;
       return {
         ...shared,
-        parsing,
+        // Chart.js finds a category only by text. With a number, bars after a gap would move up.
+        data: points.map((it) => ({ ...it, category: String(it.x) })),
+        parsing: horizontal
+          ? { xAxisKey: "y", yAxisKey: "category" }
+          : { xAxisKey: "category", yAxisKey: "y" },
         borderRadius: 3,
         maxBarThickness: horizontal ? 20 : 48,
         categoryPercentage: 0.78,
@@ -185,7 +188,7 @@ export function draw(canvas: HTMLCanvasElement, spec: ChartSpec, plot: Plot, pix
   };
   return new Chart<Kind, Point[]>(canvas, {
     type: isBar ? "bar" : "line",
-    data: { labels: isBar ? [...plot.labels.values()] : undefined, datasets },
+    data: { labels: isBar ? [...plot.labels.keys()].map(String) : undefined, datasets },
     options,
     plugins: isLabelled ? [barFigures(points, palette)] : [],
   });

@@ -24,7 +24,7 @@ export function ConnectPage() {
   const onAdded = async ({ name }: { name: string }) => {
     choose(name);
     await queryClient.invalidateQueries({ queryKey: ["sources"] });
-    toast(`Added ${name}`);
+    if (!taken.includes(name)) toast(`Added ${name}`);
     navigate("/");
   };
   const demo = useMutation({

@@ -2,8 +2,9 @@ import { Database, MessageSquareOff } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
 import { Link } from "wouter";
 import { ApiError } from "../api/client";
-import { writeStored } from "../lib/stored";
-import { Button, EmptyState, ErrorState, Skeleton, toastError, useTitle } from "../ui";
+import { useSources } from "../api/sources";
+import { readStored, writeStored } from "../lib/stored";
+import { Button, EmptyState, ErrorState, Notice, Skeleton, toastError, useTitle } from "../ui";
 import { Composer, focusComposer, refocusComposer } from "./Composer";
 import { ask, before, stop, useLiveTurn, type LiveTurn } from "./live";
 import { useConversation, type Conversation } from "./queries";
@@ -32,10 +33,12 @@ export function ConversationPage({ id }: { id: string }) {
       </EmptyState>
     );
   }
-  // A first turn that the server never saved has no conversation there.
+  // A first turn that the server never saved has no conversation there, and the cache forgets.
   const conversation =
     data ??
-    (live && error ? { id, source: live.source, title: live.question, turns: [] } : undefined);
+    (live && (error || live.isFirst)
+      ? { id, source: live.source, title: live.question, turns: [] }
+      : undefined);
   if (conversation) return <Thread {...{ id, conversation, live }} />;
   if (error)
     return (
@@ -74,9 +77,12 @@ function Thread({
     refocusComposer();
   };
   const onEdit = (question: string) => {
-    writeStored(draftKey, question, "tab");
+    const typed = readStored(draftKey, "tab").trim();
+    writeStored(draftKey, typed.includes(question) ? typed : `${question}\n${typed}`.trim(), "tab");
     focusComposer();
   };
+  const isListed = useSources().data?.some((it) => it.name === source) ?? true;
+  const isClosed = !isListed && saved.some((it) => it.withheld);
   const isRunning = live && !live.error;
   const answer = live ? undefined : saved.at(-1)?.answer;
 
@@ -104,9 +110,10 @@ function Thread({
             (turn, place) =>
               place >= first && (
                 <Turn
-                  key={place}
+                  // A question from another tab moves a turn, and its rows must move with it.
+                  key={("progress" in turn ? turn.id : turn.answer?.id) ?? place}
                   {...{ source, turn }}
-                  {...(place === turns.length - 1 && { onAsk, onEdit })}
+                  {...(place === turns.length - 1 && !isClosed && { onAsk, onEdit })}
                 />
               ),
           )}
@@ -116,14 +123,28 @@ function Thread({
         {isRunning ? live.progress.steps.at(-1)?.message : (answer?.message ?? answer?.summary)}
       </p>
       <div className="conversation-footer">
-        <Composer
-          draftKey={draftKey}
-          placeholder={
-            answer?.status === "needs_clarification" ? "Reply in your own words" : "Ask a follow-up"
-          }
-          onAsk={onAsk}
-          onStop={isRunning ? () => void stop(id).catch(toastError) : undefined}
-        />
+        {isClosed && !isRunning ? (
+          <Notice
+            action={
+              <Link className="button small" href="/">
+                Ask a new question
+              </Link>
+            }
+          >
+            You can no longer ask {source || "this source"}, so this conversation cannot go on.
+          </Notice>
+        ) : (
+          <Composer
+            draftKey={draftKey}
+            placeholder={
+              answer?.status === "needs_clarification"
+                ? "Reply in your own words"
+                : "Ask a follow-up"
+            }
+            onAsk={onAsk}
+            onStop={isRunning ? () => void stop(id).catch(toastError) : undefined}
+          />
+        )}
       </div>
     </div>
   );

@@ -66,10 +66,10 @@ export const useLiveTurn = (conversation: string) =>
 
 /** The saved turns before the live one, which the server may list too. */
 export function before(saved: PastTurn[], live: Question | undefined): PastTurn[] {
-  const last = saved.at(-1);
-  const isLive =
-    live && last && (last.answer ? last.answer.id === live.id : last.question === live.question);
-  return isLive ? saved.slice(0, -1) : saved;
+  if (!live) return saved;
+  return saved.filter(({ answer, question }, place) =>
+    answer ? answer.id !== live.id : place < saved.length - 1 || question !== live.question,
+  );
 }
 
 /** Gives the new conversation's id. */

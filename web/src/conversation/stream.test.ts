@@ -15,7 +15,7 @@ vi.mock("openapi-fetch", async (original) => {
 
 beforeEach(() => {
   fetched.mockReset().mockRejectedValue(new TypeError("Failed to fetch"));
-  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
 });
 afterEach(() => vi.useRealTimers());
 
@@ -83,6 +83,14 @@ test("a stream that breaks goes on from its last event", async () => {
       "GET /api/v1/answers/a1/events 2",
     ],
   });
+});
+
+test("a stream that falls silent is opened again", async () => {
+  const first = new Uint8Array(await reply(1, STARTED).arrayBuffer());
+  fetched
+    .mockResolvedValueOnce(new Response(new ReadableStream({ start: (it) => it.enqueue(first) })))
+    .mockResolvedValueOnce(reply(2, { type: "answer", answer: { id: "a1" } }));
+  expect((await asked()).outcome).toEqual({ id: "a1" });
 });
 
 test("reconnecting ends", async () => {

@@ -5,6 +5,7 @@ test.each([
   ["you have no source `shop`", "You have no source “shop”."],
   ["customer.country never holds 'X'", "customer.country never holds 'X'."],
   ["Which year?", "Which year?"],
+  ["哪一年？", "哪一年？"],
   ["", ""],
 ])("the message %j reads %j", (message, shown) => expect(sentence(message)).toBe(shown));
 

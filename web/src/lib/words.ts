@@ -3,7 +3,7 @@ export function sentence(message: string): string {
   const text = message.trim().replace(/`([^`]+)`/g, "“$1”");
   const startsWithName = /^\S*[._(]\w/.test(text);
   const start = startsWithName ? text : text.charAt(0).toUpperCase() + text.slice(1);
-  return /[.?!:…]$|^$/.test(start) ? start : `${start}.`;
+  return /[.?!:…。？！؟।]$|^$/.test(start) ? start : `${start}.`;
 }
 
 /** Drops the later sentences that advise a command-line flag, where the page offers its own way. */

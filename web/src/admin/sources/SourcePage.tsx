@@ -49,6 +49,10 @@ export function WithSource({ id, View }: { id: string; View: ComponentType<{ sou
   );
 }
 
+/** Another source may take the name. */
+const forgetAbout = (name: string) =>
+  queryClient.removeQueries({ type: "inactive", predicate: (it) => it.queryKey[1] === name });
+
 export function SourcePage({ source }: { source: Source }) {
   const [, navigate] = useLocation();
   const [, choose] = useCurrentSource();
@@ -62,17 +66,15 @@ export function SourcePage({ source }: { source: Source }) {
     mutationFn: () => unwrap(api.POST("/api/v1/sources/{source}/refresh", about(source))),
     onSuccess: (refreshed) => {
       queryClient.setQueryData(["source", source.id], refreshed);
-      void reload(["tables", source.name], ["misfits", source.name]);
+      void reload(["tables", source.name], ["misfits", source.name], ["suggestions", source.name]);
     },
   });
 
   const remove = async () => {
     await unwrap(api.DELETE("/api/v1/sources/{source}", about(source)));
     navigate("/sources", { replace: true });
-    await reload(["sources"], ["conversations"]);
-    // Another source may take its name.
-    for (const kind of ["tables", "knowledge", "misfits", "reviews", "memories"])
-      queryClient.removeQueries({ queryKey: [kind, source.name] });
+    await reload(["sources"], ["history"], ["conversation"]);
+    forgetAbout(source.name);
   };
   const confirm = (
     <Confirm
@@ -199,7 +201,8 @@ function SourceForm({ source, detail, onClose }: SourceFormProps) {
     };
     const edited = await unwrap(api.PATCH("/api/v1/sources/{source}", { ...about(source), body }));
     queryClient.setQueryData(["source", source.id], edited);
-    await reload(["sources"], ["tables"], ["conversations"]);
+    await reload(["sources"], ["tables"], ["suggestions"], ["conversation"]);
+    if (edited.name !== source.name) forgetAbout(source.name);
     if (current?.id === source.id) choose(edited.name);
     toast("Saved");
   };
