@@ -4,6 +4,7 @@ import calendar
 import random
 import re
 import sqlite3
+from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,14 +91,23 @@ class Case:
         return f"The first of the results is {', '.join(map(str, self.rows[0]))}."
 
 
+def spelled_variously(connection: sqlite3.Connection) -> set[str]:
+    """Querent widens a filter on one of these to every spelling, and so gives other rows."""
+    spellings = defaultdict(set)
+    for (text,) in connection.execute("SELECT Name FROM Track UNION SELECT Composer FROM Track"):
+        spellings[" ".join(str(text).lower().split())].add(text)
+    return {text for texts in spellings.values() if len(texts) > 1 for text in texts}
+
+
 def cases(database: Path) -> list[Case]:
     """All that have rows, in a fixed shuffled order."""
     found = {}
     with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
         connection.create_function("month_name", 1, lambda day: calendar.month_name[int(day[5:7])])
+        left_out = spelled_variously(connection)
         for values, question, sql in FORMS:
             for row in sorted(set(connection.execute(f"{DATED} {values}"))):
-                if all(PLAIN.fullmatch(str(value)) for value in row):
+                if all(PLAIN.fullmatch(str(value)) and value not in left_out for value in row):
                     query = " ".join(sql.split()).format(*row)
                     rows = [list(each) for each in connection.execute(query)]
                     case = Case(question.format(*row), query, rows)

@@ -90,7 +90,7 @@ impl Querent {
         cancel: &CancellationToken,
     ) -> Result<Vec<String>, Error> {
         let catalog = database.view(caller, self.settings(), events, cancel).catalog("").await?;
-        Ok(triage::suggestions(&catalog))
+        Ok(triage::suggestions(&catalog, self.settings().model.choice.is_hosted()))
     }
 }
 

@@ -1,9 +1,10 @@
-//! Questions to start from: a trend, a ranking, breakdowns and a count, about the central tables.
+//! Questions to start from: totals, a ranking, a breakdown and a count, about the central tables.
+//!
+//! They are worded as the prompt's examples are, since a small model must get them right.
 
 use std::cmp::Reverse;
 
 use querent_sql::catalog::{Catalog, ColumnId};
-use querent_sql::words;
 
 use super::columns::{categories, many, measures, said, said_in_full};
 
@@ -12,17 +13,17 @@ const ADDITIVE: [&str; 9] =
     ["total", "amount", "revenue", "sales", "profit", "cost", "spend", "quantity", "units"];
 const TABLES_CONSIDERED: usize = 12;
 
-pub(crate) fn suggestions(catalog: &Catalog) -> Vec<String> {
+/// `is_hosted` is of the model. The embedded one cannot group by month.
+pub(crate) fn suggestions(catalog: &Catalog, is_hosted: bool) -> Vec<String> {
     let tables = central(catalog);
     let first = |make: fn(&Catalog, usize) -> Option<String>| {
         tables.iter().find_map(|it| make(catalog, *it))
     };
-    let others = || tables.iter().skip(1).copied();
     let questions = [
-        first(trend),
         first(ranking),
-        others().find_map(|it| breakdown(catalog, it)).or_else(|| first(breakdown)),
-        others().find_map(|it| busiest_parent(catalog, it)),
+        first(sum_by_category),
+        first(if is_hosted { sum_by_month } else { sum_in_a_year }),
+        tables.iter().skip(1).chain(&tables).find_map(|it| breakdown(catalog, *it)),
         tables.first().map(|it| format!("How many {} are there?", many(catalog, *it))),
     ];
     questions.into_iter().flatten().collect()
@@ -45,37 +46,37 @@ fn central(catalog: &Catalog) -> Vec<usize> {
     tables
 }
 
-fn trend(catalog: &Catalog, table: usize) -> Option<String> {
-    let year = last_year(catalog, table)?;
-    Some(match amount(catalog, table) {
-        Some(amount) => format!("Show the {} by month in {year}.", summed(catalog, amount)),
-        None => format!("How many {} were there by month in {year}?", many(catalog, table)),
-    })
+fn ranking(catalog: &Catalog, table: usize) -> Option<String> {
+    let link = catalog.relationships.iter().find(|it| it.child == table && it.parent != table)?;
+    Some(format!("Which 5 {} have the most {}?", many(catalog, link.parent), many(catalog, table)))
 }
 
-fn ranking(catalog: &Catalog, table: usize) -> Option<String> {
-    let sum = summed(catalog, amount(catalog, table)?);
-    let parent = parents(catalog, table).next().map(|it| many(catalog, it));
-    let category = || categories(catalog, table).next().map(|it| words::plural(&said(catalog, it)));
-    Some(format!("Which 5 {} have the highest {sum}?", parent.or_else(category)?))
+fn sum_by_category(catalog: &Catalog, table: usize) -> Option<String> {
+    Some(format!("{} for each {}?", sum(catalog, table)?, category(catalog, table)?))
+}
+
+fn sum_by_month(catalog: &Catalog, table: usize) -> Option<String> {
+    Some(format!("{} for each month of {}?", sum(catalog, table)?, last_year(catalog, table)?))
+}
+
+fn sum_in_a_year(catalog: &Catalog, table: usize) -> Option<String> {
+    Some(format!("{} in {}?", sum(catalog, table)?, last_year(catalog, table)?))
 }
 
 fn breakdown(catalog: &Catalog, table: usize) -> Option<String> {
+    let category = category(catalog, table)?;
+    Some(format!("How many {} are there for each {category}?", many(catalog, table)))
+}
+
+fn sum(catalog: &Catalog, table: usize) -> Option<String> {
+    Some(format!("What is the sum of the {}", said_in_full(catalog, amount(catalog, table)?)))
+}
+
+/// The one with the fewest groups, of those that every row has.
+fn category(catalog: &Catalog, table: usize) -> Option<String> {
     let is_whole = |id: &ColumnId| catalog.profile(*id).is_some_and(|it| it.nulls == 0);
-    let category = categories(catalog, table)
-        .filter(is_whole)
-        .min_by_key(|it| catalog.profile(*it).map(|it| it.distinct))?;
-    Some(format!("How many {} are there by {}?", many(catalog, table), said(catalog, category)))
-}
-
-fn busiest_parent(catalog: &Catalog, table: usize) -> Option<String> {
-    let parent = parents(catalog, table).find(|it| catalog.tables[*it].label_column().is_some())?;
-    Some(format!("Which {} has the most {}?", catalog.tables[parent].noun(), many(catalog, table)))
-}
-
-fn parents(catalog: &Catalog, table: usize) -> impl Iterator<Item = usize> {
-    let outbound = catalog.relationships.iter().filter(move |it| it.child == table);
-    outbound.map(|it| it.parent).filter(move |it| *it != table)
+    let groups = |id: &ColumnId| catalog.profile(*id).map(|it| it.distinct);
+    Some(said(catalog, categories(catalog, table).filter(is_whole).min_by_key(groups)?))
 }
 
 fn amount(catalog: &Catalog, table: usize) -> Option<ColumnId> {
@@ -87,10 +88,4 @@ fn amount(catalog: &Catalog, table: usize) -> Option<ColumnId> {
 fn last_year(catalog: &Catalog, table: usize) -> Option<i16> {
     let (first, last) = catalog.columns_of(table).find_map(|it| catalog.profile(it)?.date_range)?;
     Some(last.year() - i16::from(last.month() < 6 && first.year() < last.year()))
-}
-
-/// "total refund amount", but not "total invoice total".
-fn summed(catalog: &Catalog, amount: ColumnId) -> String {
-    let name = said_in_full(catalog, amount);
-    if name.contains("total") { name } else { format!("total {name}") }
 }

@@ -95,8 +95,8 @@ fn each_member_gets_a_demo_of_their_own_with_questions_to_start_from() {
     let path = format!("{SOURCES}/{}", demo["id"].as_str().unwrap());
     let suggested = ann.get(&format!("{path}/suggestions")).ok();
     let questions: Vec<String> = serde_json::from_value(suggested["questions"].clone()).unwrap();
-    assert!(questions[0].starts_with("Show the invoice total by month in 20"), "{questions:?}");
-    assert_eq!(questions[1], "Which 5 customers have the highest invoice total?");
+    assert_eq!(questions[0], "Which 5 customers have the most invoices?");
+    assert_eq!(questions[1], "What is the sum of the invoice total for each status?");
     assert_eq!(questions.len(), 5);
 
     for (method, rest) in [
