@@ -60,6 +60,9 @@ fn with_rewrites(
 }
 
 fn parse(dialect: Dialect, sql: &str, tokens: &[TokenWithSpan]) -> Result<Box<Query>, Refusal> {
+    // The parser grows its stack when this much is left. Unoptimised, it can use more than the
+    // default of 128 kB between two looks.
+    recursive::set_minimum_stack_size(512 << 10);
     let mut parser = Parser::new(dialect.grammar())
         .with_recursion_limit(limits::MAX_RECURSION)
         .with_tokens_with_locations(tokens.to_vec());

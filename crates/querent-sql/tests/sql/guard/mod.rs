@@ -155,3 +155,17 @@ fn the_allow_lists_are_lower_case_and_looked_up_in_any_case() {
 fn a_name_that_sql_server_would_join_across_lines_is_refused() {
     assert_eq!(verdict(Mssql, "SELECT * FROM sys.[sql_\\\nlogins]"), "syntax");
 }
+
+#[test]
+fn a_deep_query_is_parsed_wherever_the_stack_happens_to_end() {
+    let is_admitted = |depth: usize| {
+        let opening = "SELECT a FROM t WHERE a IN (".repeat(depth);
+        let sql = format!("{opening}SELECT a FROM t{}", ")".repeat(depth));
+        Guard::new(Dialect::Sqlite).admit(&sql).is_ok()
+    };
+    let deepest = (1..100).take_while(|it| is_admitted(*it)).last().unwrap();
+    for extra in (0..256 << 10).step_by(16 << 10) {
+        let thread = std::thread::Builder::new().stack_size((2 << 20) + extra);
+        assert!(thread.spawn(move || is_admitted(deepest)).unwrap().join().unwrap());
+    }
+}
