@@ -35,6 +35,7 @@ mod reviews;
 mod settings;
 mod sources;
 pub mod spans;
+mod stages;
 mod summary;
 pub mod text_file;
 mod threads;
@@ -88,4 +89,5 @@ pub use sources::{
     Registration, SourceDescription, SourceEdit, SourceSummary, SourceTrial, Sources, Staging,
     TableDetail, TableOutline, TablePage, TableReference, UploadedFile, host_rule,
 };
+pub use stages::Stage;
 pub use tokio_util::sync::CancellationToken;

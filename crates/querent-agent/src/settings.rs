@@ -1,5 +1,6 @@
 //! Every limit and choice of the agent, with its default.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use querent_sources::files::ImportOptions;
 use querent_store::StoreSettings;
 use secrecy::SecretString;
 
-use crate::{EmbeddingSettings, ModelChoice};
+use crate::{EmbeddingSettings, ModelChoice, Stage};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -23,6 +24,8 @@ pub struct Settings {
     pub model: ModelSettings,
     pub embedding: EmbeddingSettings,
     pub effort: Effort,
+    /// Switched off for an evaluation.
+    pub without: BTreeSet<Stage>,
     /// Further drafts after the first.
     pub repairs: usize,
     pub tools: ToolLimits,
@@ -102,6 +105,7 @@ impl Settings {
             model,
             embedding: EmbeddingSettings::default(),
             effort: Effort::Balanced,
+            without: BTreeSet::new(),
             repairs: 3,
             tools: ToolLimits { searches: 2, queries: 4, proposals: 1 },
             knowledge: None,
@@ -122,6 +126,10 @@ impl Settings {
             allowed_functions: Vec::new(),
             now: None,
         }
+    }
+
+    pub(crate) fn uses(&self, stage: Stage) -> bool {
+        !self.without.contains(&stage)
     }
 
     pub(crate) fn profile_folder(&self) -> PathBuf {

@@ -20,7 +20,7 @@ use crate::memory::statements::{self, Message};
 use crate::playbook::Reflection;
 use crate::recall::{self, Budget};
 use crate::view::{Known, View};
-use crate::{Answer, Ask, Error, Querent, Status, Timings};
+use crate::{Answer, Ask, Error, Querent, Stage, Status, Timings};
 use calls::Calls;
 use drafts::Drafts;
 use investigation::Investigation;
@@ -88,11 +88,12 @@ impl Turn<'_> {
         let Known { catalog, knowledge } = known;
         // A draft stands for the model's reply, so its question is one for a model.
         let is_open = self.ask.draft.is_none();
+        let screens = is_open && self.view.settings.uses(Stage::Triage);
         let alone = knowledge.verified(&self.thread.question);
         let alone =
             alone.filter(|_| !self.thread.is_follow_up() || self.thread.bond < Bond::Changes);
         let example = knowledge.verified(&self.thread.standalone()).or(alone).filter(|_| is_open);
-        if is_open
+        if screens
             && example.is_none()
             && let Some(answer) = self.screen_early(catalog).await?
         {
@@ -113,7 +114,7 @@ impl Turn<'_> {
             if !drafts.tried.is_empty() {
                 return self.conclude(drafts, Some(example)).await;
             }
-        } else if is_open && let Some(answer) = self.screen(&drafts.recalled).await? {
+        } else if screens && let Some(answer) = self.screen(&drafts.recalled).await? {
             return Ok(answer);
         }
         match self.draft_and_repair(&mut drafts).await {
