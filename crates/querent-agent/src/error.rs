@@ -117,6 +117,8 @@ pub enum Error {
     #[error(transparent)]
     Knowledge(#[from] KnowledgeError),
     #[error(transparent)]
+    Replies(#[from] crate::RepliesError),
+    #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
     Source(SourceError),

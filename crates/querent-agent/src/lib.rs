@@ -17,6 +17,7 @@ pub mod explain;
 mod facade;
 mod feedback;
 pub mod jobs;
+pub mod json_lines;
 pub mod knowledge;
 mod language;
 pub mod memory;
@@ -29,6 +30,7 @@ mod prompt;
 mod publishing;
 mod readiness;
 mod recall;
+mod replies;
 pub mod reply;
 mod retrieval;
 mod reviews;
@@ -77,6 +79,7 @@ pub use querent_sql::policy::Policy;
 pub use querent_sql::{Dialect, Span, Value, statements, words};
 pub use querent_store::{Copied, Rotation};
 pub use readiness::{ModelState, Readiness};
+pub use replies::{Replayed, Replies, RepliesError};
 pub use retrieval::{
     FoundNote, FoundTable, FoundValue, Mode, Search, SearchReport, SearchTimings, Survey,
 };

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::ZonedDateTime;
@@ -11,7 +12,7 @@ use querent_sources::files::ImportOptions;
 use querent_store::StoreSettings;
 use secrecy::SecretString;
 
-use crate::{EmbeddingSettings, ModelChoice, Stage};
+use crate::{EmbeddingSettings, ModelChoice, Replies, Stage};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -26,6 +27,8 @@ pub struct Settings {
     pub effort: Effort,
     /// Switched off for an evaluation.
     pub without: BTreeSet<Stage>,
+    /// An evaluation's record of the model's replies.
+    pub replies: Option<Arc<Replies>>,
     /// Further drafts after the first.
     pub repairs: usize,
     pub tools: ToolLimits,
@@ -106,6 +109,7 @@ impl Settings {
             embedding: EmbeddingSettings::default(),
             effort: Effort::Balanced,
             without: BTreeSet::new(),
+            replies: None,
             repairs: 3,
             tools: ToolLimits { searches: 2, queries: 4, proposals: 1 },
             knowledge: None,

@@ -18,6 +18,7 @@ pub struct Case {
     #[serde(default)]
     pub alternatives: Vec<String>,
     pub evidence: Option<String>,
+    pub difficulty: Option<String>,
     pub draft: Option<String>,
     /// A number or a text. The cases that share it are the turns of one conversation, in order.
     pub dialogue: Option<serde_json::Value>,

@@ -34,6 +34,9 @@ pub struct Outcome {
     pub draft: Option<Draft>,
     pub usage: Usage,
     pub timings_ms: Timings,
+    /// What the model once took over the replies that were replayed. It is not in `timings_ms`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replayed_ms: Option<f64>,
 }
 
 /// How a case's own draft fares as it was written.

@@ -89,11 +89,15 @@ impl Evaluation<'_> {
             history: history.clone(),
             ..Ask::default()
         };
+        let replayed = || self.querent.settings().replies.as_ref().map(|it| it.replayed().time);
+        let replayed_before = replayed();
         let answer =
             match self.querent.ask(self.caller, database, &ask, self.events, self.cancel).await {
                 Ok(answer) => answer,
                 // These would fail every other case too.
-                Err(error @ (Error::Cancelled | Error::Model(_))) => return Err(error),
+                Err(error @ (Error::Cancelled | Error::Model(_) | Error::Replies(_))) => {
+                    return Err(error);
+                }
                 Err(error) => Answer::failed(error),
             };
         history.push(answer.exchange.clone());
@@ -142,6 +146,9 @@ impl Evaluation<'_> {
             draft,
             usage: answer.usage,
             timings_ms: answer.timings_ms,
+            replayed_ms: replayed()
+                .zip(replayed_before)
+                .map(|(after, before)| (after - before).as_secs_f64() * 1e3),
         })
     }
 

@@ -80,7 +80,7 @@ pub enum Command {
     /// Show the tables, stored values and knowledge that some words lead to
     Search(Search),
     /// Score a file of questions against their right queries
-    Eval(Eval),
+    Eval(Box<crate::eval_arguments::Eval>),
     /// Serve REST, an OpenAI-compatible API and MCP
     Serve(Box<crate::serve_options::ServeOptions>),
     /// Serve MCP over standard input and output: for --db, or else the registered sources
@@ -216,18 +216,6 @@ pub struct Search {
     /// Search for each line on its own
     #[arg(long)]
     pub each_line: bool,
-}
-
-#[derive(Args)]
-pub struct Eval {
-    /// A JSON list of {id, db_id, question, query}
-    pub questions: PathBuf,
-    /// The folder that holds DB_ID/DB_ID.sqlite; or give --db, in which {db_id} is replaced
-    #[arg(long, value_name = "DIR")]
-    pub databases: Option<PathBuf>,
-    /// Write every case's outcome here, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub report: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]

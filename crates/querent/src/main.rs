@@ -5,6 +5,7 @@ mod account_arguments;
 mod arguments;
 mod commands;
 mod config;
+mod eval_arguments;
 mod exit;
 mod input;
 mod knowledge_arguments;

@@ -1,16 +1,15 @@
 //! Every model call of a turn: counted, kept under the ceilings, and paid for only once.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use querent_models::{Model, Reply, Reporter, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::journal::Journal;
-use crate::answer::timed;
 use crate::prompt::{tokens_in, tokens_in_prompt};
 use crate::view::View;
-use crate::{Error, Models, Usage, spans};
+use crate::{Error, Models, Stage, Usage, replies, spans};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,6 +44,8 @@ pub(super) struct Calls<'a> {
     models: &'a Models,
     journal: &'a Journal,
     is_replaying: bool,
+    /// The fingerprints of the requests so far, when replies are recorded.
+    sent: Vec<String>,
     pub model: Option<&'a dyn Model>,
     pub usage: Usage,
     pub time: Duration,
@@ -53,7 +54,16 @@ pub(super) struct Calls<'a> {
 impl<'a> Calls<'a> {
     pub fn new(view: &'a View<'a>, models: &'a Models, journal: &'a Journal) -> Self {
         let (usage, time) = (Usage::default(), Duration::ZERO);
-        Self { view, models, journal, is_replaying: true, model: None, usage, time }
+        Self {
+            view,
+            models,
+            journal,
+            is_replaying: true,
+            sent: Vec::new(),
+            model: None,
+            usage,
+            time,
+        }
     }
 
     /// `least` is text that the prompt will hold, so that no model is loaded only to be refused.
@@ -61,7 +71,17 @@ impl<'a> Calls<'a> {
         if self.model.is_none() && self.journal.replies.is_empty() {
             self.afford(tokens_in(least))?;
         }
-        Ok(*self.model.insert(self.models.get(self.view.events, self.view.cancel).await?))
+        if let Some(model) = self.model {
+            return Ok(model);
+        }
+        let View { settings, events, cancel, .. } = *self.view;
+        let (replies, choice) = (settings.replies.as_deref(), settings.model.choice.name());
+        let model = match replies.map(|it| it.stand_in(choice)).transpose()?.flatten() {
+            Some(stand_in) => stand_in,
+            None => self.models.get(events, cancel).await?,
+        };
+        replies.map(|it| it.describe(choice, model.info())).transpose()?;
+        Ok(*self.model.insert(model))
     }
 
     pub async fn complete(&mut self, purpose: Purpose, request: Request) -> Result<Reply, Error> {
@@ -86,8 +106,7 @@ impl<'a> Calls<'a> {
             Some(checkpoint) => self.view.stage("replay").end(Ok::<_, Error>(checkpoint.reply))?,
             None => {
                 self.afford(tokens_in_prompt(&request.prompt))?;
-                let call = spans::complete(self.view, model, purpose.name(), request, reporter);
-                let reply = timed(&mut self.time, call).await?;
+                let reply = self.recorded_or_new(name, purpose, request, reporter).await?;
                 let tokens = reply.usage.input_tokens + reply.usage.output_tokens;
                 let checkpoint = Checkpoint { purpose, model: name.clone(), policy, reply };
                 self.journal.checkpoint(sequence, &json!(checkpoint), tokens).await?;
@@ -99,6 +118,39 @@ impl<'a> Calls<'a> {
         self.usage.cached_input_tokens += reply.usage.cached_input_tokens;
         self.usage.output_tokens += reply.usage.output_tokens;
         Ok(reply)
+    }
+
+    async fn recorded_or_new(
+        &mut self,
+        name: &str,
+        purpose: Purpose,
+        request: Request,
+        reporter: Reporter,
+    ) -> Result<Reply, Error> {
+        let View { settings, events, cancel, .. } = *self.view;
+        let record = settings.replies.as_deref().map(|it| (it, self.key(name, &request)));
+        if let Some((replies, key)) = &record
+            && let Some(outcome) = replies.find(key)?
+        {
+            return Ok(outcome?);
+        }
+        let (model, started) = (self.models.get(events, cancel).await?, Instant::now());
+        let outcome = spans::complete(self.view, model, purpose.name(), request, reporter).await;
+        self.time += started.elapsed();
+        if let Some((replies, key)) = record {
+            replies.keep(key, started.elapsed(), &outcome)?;
+        }
+        Ok(outcome?)
+    }
+
+    /// A request that a turn sends again is for another sample, so it is numbered.
+    fn key(&mut self, model: &str, request: &Request) -> String {
+        let is_constrained = self.view.settings.uses(Stage::Constraint);
+        let fingerprint = replies::fingerprint(model, request, is_constrained);
+        let earlier = self.sent.iter().filter(|it| **it == fingerprint).count();
+        let key = format!("{fingerprint}-{earlier}");
+        self.sent.push(fingerprint);
+        key
     }
 
     fn afford(&self, prompt_tokens: usize) -> Result<(), Error> {

@@ -1,10 +1,12 @@
 //! `querent eval`.
 
-use querent_agent::{CancellationToken, Querent};
-use querent_eval::{COMPARED_ROWS, Evaluation, Outcome, Summary, parse_cases};
+use std::sync::Arc;
 
-use crate::arguments::Eval;
+use querent_agent::{CancellationToken, Error, Querent, Replies};
+use querent_eval::{COMPARED_ROWS, Evaluation, Outcome, Selection, Summary, parse_cases};
+
 use crate::config::Config;
+use crate::eval_arguments::Eval;
 use crate::exit::{Exit, Failure};
 use crate::input;
 use crate::output::{self, Format, progress::Display};
@@ -24,6 +26,9 @@ pub async fn run(
     let cases = parse_cases(&input::read(&arguments.questions)?.text);
     let cases = cases
         .map_err(|error| Failure::new(format!("{}: {error}", arguments.questions.display())))?;
+    let (every, limit) = (arguments.every, arguments.limit);
+    let cases =
+        Selection { difficulties: arguments.difficulty.clone(), every, limit }.apply(cases)?;
     let folder = arguments
         .report
         .as_deref()
@@ -44,6 +49,12 @@ pub async fn run(
     settings.max_rows = settings.max_rows.max(COMPARED_ROWS);
     // Only rows are scored.
     settings.model_explains = false;
+    settings.without.extend(&arguments.without);
+    if let Some(path) = &arguments.replies {
+        let replies = Replies::open(path, arguments.replay_only).map_err(Error::from)?;
+        settings.now = settings.now.or(replies.earlier_day());
+        settings.replies = Some(Arc::new(replies));
+    }
     let (querent, display) = (Querent::new(settings), Display::brief());
     let (mut done, mut right) = (0, 0);
     let on_outcome = |outcome: &Outcome| {
