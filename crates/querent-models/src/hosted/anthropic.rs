@@ -49,7 +49,7 @@ pub(super) fn request_body(
         }
     }
     if parameters.temperature {
-        body["temperature"] = json!(0);
+        body["temperature"] = parameters.sampling.temperature();
     }
     if parameters.stream {
         body["stream"] = json!(true);

@@ -13,8 +13,8 @@ use super::parameters::{Parameters, REASONING_ROOM};
 use super::rejection::Cause;
 use super::retry::Retries;
 use super::transcript::{Ending, Reader, Transcript};
-use super::{Api, HostedConfig, HostedError, Purpose, anthropic, openai};
-use crate::{Candidate, Model, ModelError, ModelInfo, Progress, Prompt, Reply, Reporter, Request};
+use super::{Api, HostedConfig, HostedError, Purpose, anthropic, openai, sampling};
+use crate::{Model, ModelError, ModelInfo, Progress, Prompt, Reply, Reporter, Request};
 
 type Writer = fn(&str, &Request, usize, &Parameters) -> Value;
 
@@ -77,6 +77,7 @@ impl HostedModel {
             .accepted()
             .unwrap_or_else(|| Parameters::new(self.endpoint.api, self.endpoint.is_vendor));
         parameters.tools.begin(request);
+        parameters.sampling.begin(request);
         let offered = parameters.tools;
         let mut room = REASONING_ROOM.min(parameters.max_room);
         let mut transcript = self.send(request, &mut parameters, &mut room, report).await?;
@@ -116,11 +117,12 @@ impl HostedModel {
     ) -> Result<Transcript, ModelError> {
         let Self { endpoint, reader, timeout, max_retries, .. } = self;
         let exchange = Exchange { endpoint, timeout: *timeout };
-        let listener = Listener { reader: *reader, report };
         let mut retries = Retries::new(endpoint, *max_retries, report);
         loop {
             let max_tokens = request.max_tokens.saturating_add(*room);
             let body = (self.writer)(&endpoint.model, request, max_tokens, parameters);
+            let choices = parameters.sampling.choices();
+            let listener = Listener { reader: *reader, choices, report };
             let failure = match exchange.chat(&body, listener).await {
                 Ok(transcript) => {
                     parameters.tools.succeeded();
@@ -146,11 +148,10 @@ impl HostedModel {
         if transcript.ran_out_while_reasoning() {
             return Err(HostedError::OnlyReasoning);
         }
-        let cut_off = transcript.ending == Some(Ending::CutOff);
         let tool_calls = transcript.take_calls(calls_in(prompt));
-        let candidate =
-            Candidate { text: transcript.text, log_probability: None, cut_off, tool_calls };
-        Ok(Reply { candidates: vec![candidate], usage: transcript.usage })
+        let (usage, others) = (transcript.usage, std::mem::take(&mut transcript.others));
+        let candidates = sampling::ranked(transcript.into_candidate(tool_calls), others);
+        Ok(Reply { candidates, usage })
     }
 
     fn to_error(&self, failure: Failure) -> ModelError {

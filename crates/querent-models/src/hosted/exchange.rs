@@ -39,6 +39,8 @@ pub(super) struct Exchange<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Listener<'a> {
     pub reader: Reader,
+    /// How many were asked for. Only the first one's text is reported.
+    pub choices: usize,
     pub report: &'a Reporter,
 }
 
@@ -121,7 +123,7 @@ impl Exchange<'_> {
 
         // Servers ignore `stream` and mislabel what they send, so the first byte decides.
         let start = body.start().await?;
-        let mut transcript = Transcript::default();
+        let mut transcript = Transcript::expecting(listener.choices);
         match start.first() {
             Some(b'{' | b'[') => {
                 self.read(&self.parse(&body.rest(start).await?)?, listener, &mut transcript)?;

@@ -18,6 +18,7 @@ mod parameters;
 mod redact;
 mod rejection;
 mod retry;
+mod sampling;
 mod tool_support;
 mod transcript;
 mod vectors;

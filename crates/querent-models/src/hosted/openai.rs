@@ -44,7 +44,13 @@ pub(super) fn request_body(
         body[field.name()] = json!(max_tokens);
     }
     if parameters.temperature {
-        body["temperature"] = json!(0);
+        body["temperature"] = parameters.sampling.temperature();
+    }
+    if parameters.sampling.choices() > 1 {
+        body["n"] = json!(parameters.sampling.choices());
+    }
+    if parameters.sampling.asks_for_logprobs() {
+        body["logprobs"] = json!(true);
     }
     if parameters.stream {
         body["stream"] = json!(true);
@@ -75,11 +81,31 @@ fn without_system_role(messages: Vec<Message>) -> Vec<Message> {
 }
 
 pub(super) fn read(event: &Value, transcript: &mut Transcript) -> Result<Flow, Rejection> {
-    let choice = &event["choices"][0];
-    if let Some(rejection) = Rejection::in_reply(event).or_else(|| Rejection::in_reply(choice)) {
+    if let Some(rejection) = Rejection::in_reply(event) {
         return Err(rejection);
     }
+    if let Some(usage) = usage(&event["usage"]).or_else(|| usage(&event["x_groq"]["usage"])) {
+        transcript.usage = usage;
+    }
+    let choices = event["choices"].as_array().into_iter().flatten();
+    for (place, choice) in choices.enumerate() {
+        // Some servers number a lone choice anyhow.
+        let index = choice["index"].as_u64().filter(|_| !transcript.others.is_empty());
+        match index.map_or(place, |it| it as usize).checked_sub(1) {
+            None => read_choice(choice, transcript)?,
+            Some(other) => {
+                transcript.others.get_mut(other).map(|it| read_choice(choice, it)).transpose()?;
+            }
+        }
+    }
+    // Usage may follow the finish reason.
+    Ok(Flow::More)
+}
 
+fn read_choice(choice: &Value, transcript: &mut Transcript) -> Result<(), Rejection> {
+    if let Some(rejection) = Rejection::in_reply(choice) {
+        return Err(rejection);
+    }
     let message = [&choice["delta"], &choice["message"]].into_iter().find(|part| part.is_object());
     if let Some(message) = message {
         transcript.recognized = true;
@@ -88,8 +114,9 @@ pub(super) fn read(event: &Value, transcript: &mut Transcript) -> Result<Flow, R
         openai_calls::read(message, !choice["delta"].is_object(), transcript);
         transcript.refusal.push_str(message["refusal"].as_str().unwrap_or_default());
     }
-    if let Some(usage) = usage(&event["usage"]).or_else(|| usage(&event["x_groq"]["usage"])) {
-        transcript.usage = usage;
+    let tokens = choice["logprobs"]["content"].as_array().into_iter().flatten();
+    for chance in tokens.filter_map(|it| it["logprob"].as_f64()) {
+        *transcript.log_probability.get_or_insert(0.0) += chance as f32;
     }
 
     transcript.ending = match choice["finish_reason"].as_str() {
@@ -101,8 +128,7 @@ pub(super) fn read(event: &Value, transcript: &mut Transcript) -> Result<Flow, R
         }
         Some(_) => Some(Ending::Finished),
     };
-    // Usage may follow the finish reason.
-    Ok(Flow::More)
+    Ok(())
 }
 
 fn usage(usage: &Value) -> Option<Usage> {

@@ -4,6 +4,7 @@
 
 use super::Api;
 use super::rejection::{Cause, Rejection};
+use super::sampling::Sampling;
 use super::tool_support::ToolSupport;
 
 /// Tokens added to the reply's limit, because reasoning counts against it.
@@ -33,6 +34,7 @@ pub(super) struct Parameters {
     /// The most room for reasoning that the server allows, whatever the prompt.
     pub max_room: usize,
     pub tools: ToolSupport,
+    pub sampling: Sampling,
     api: Api,
 }
 
@@ -69,6 +71,7 @@ impl Parameters {
             spare_limit_field: Some(second),
             max_room: LARGE_REASONING_ROOM,
             tools: ToolSupport::new(api),
+            sampling: Sampling::new(api),
             api,
         }
     }
@@ -76,6 +79,7 @@ impl Parameters {
     /// Changes what the server complains of. False if sending again would be no use.
     pub fn adapt(&mut self, rejection: &Rejection, room: &mut usize) -> bool {
         self.tools.drop_echo(rejection)
+            || self.sampling.give_way(rejection)
             || self.adapt_options(rejection, room)
             || self.tools.give_way(rejection)
     }

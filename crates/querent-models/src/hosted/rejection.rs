@@ -134,6 +134,11 @@ impl Rejection {
         phrases.iter().any(|phrase| self.words.contains(phrase))
     }
 
+    pub fn has_word(&self, word: &str) -> bool {
+        let is_in_word = |it: char| it.is_alphanumeric() || matches!(it, '_' | '\\' | '/');
+        self.words.split(|it| !is_in_word(it)).any(|it| it == word)
+    }
+
     pub fn cause(&self) -> Cause {
         match self.status {
             401 => Cause::Key,

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::rejection::Rejection;
-use crate::{ToolCall, Usage};
+use crate::{Candidate, ToolCall, Usage};
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const MAX_CALLS: usize = 128;
@@ -22,6 +22,9 @@ pub(super) struct Transcript {
     pub message_echo: Map<String, Value>,
     /// Anthropic's blocks of thinking and text since the last call.
     pub blocks: Vec<Value>,
+    pub log_probability: Option<f32>,
+    /// One for each choice that was asked for after the first.
+    pub others: Vec<Transcript>,
 }
 
 pub(super) struct PartialCall {
@@ -48,6 +51,16 @@ pub(super) enum Flow {
 pub(super) type Reader = fn(&Value, &mut Transcript) -> Result<Flow, Rejection>;
 
 impl Transcript {
+    pub fn expecting(choices: usize) -> Self {
+        Self { others: (1..choices).map(|_| Self::default()).collect(), ..Self::default() }
+    }
+
+    pub fn into_candidate(self, tool_calls: Vec<ToolCall>) -> Candidate {
+        let cut_off = self.ending == Some(Ending::CutOff);
+        let log_probability = self.log_probability.filter(|it| it.is_finite());
+        Candidate { text: self.text, log_probability, cut_off, tool_calls }
+    }
+
     /// Takes a string, or a list of blocks of which only the text is kept.
     pub fn push_content(&mut self, content: &Value) {
         match content {
@@ -74,6 +87,7 @@ impl Transcript {
         let size =
             |it: &PartialCall| it.call.id.len() + it.call.name.len() + it.call.arguments.len();
         self.calls.len() > MAX_CALLS
+            || self.others.iter().any(Self::is_too_large)
             || self.text.len() + self.calls.iter().map(size).sum::<usize>() > MAX_TEXT_BYTES
     }
 

@@ -4,6 +4,7 @@ mod errors;
 mod openai;
 mod parameters;
 mod retries;
+mod sampling;
 mod server;
 mod settings;
 mod tool_calls;

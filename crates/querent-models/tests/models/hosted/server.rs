@@ -80,7 +80,7 @@ pub fn chat() -> Prompt {
 
 pub fn request(prompt: Prompt) -> Request {
     let reply_start = "ignored".to_owned();
-    Request { reply_start, candidates: 3, ..Request::new(prompt, MAX_TOKENS) }
+    Request { reply_start, ..Request::new(prompt, MAX_TOKENS) }
 }
 
 pub fn tool_call(id: &str, name: &str, arguments: &str) -> ToolCall {
