@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use querent_sources::Rows;
 use querent_sources::export::Written;
 use querent_sql::check::Finding;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use crate::conversation::Awaited;
@@ -63,6 +63,9 @@ pub struct Answer {
     /// For a caller that keeps the history itself.
     #[serde(skip)]
     pub exchange: Exchange,
+    /// The tables that the model was shown, where that was not all of them.
+    #[serde(skip)]
+    pub excerpt: Option<Vec<String>>,
 }
 
 impl Answer {
@@ -94,6 +97,7 @@ impl Answer {
             usage: Usage::default(),
             timings_ms: Timings::default(),
             exchange: Exchange::default(),
+            excerpt: None,
         }
     }
 
@@ -103,7 +107,7 @@ impl Answer {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Answered,
@@ -113,7 +117,7 @@ pub enum Status {
     Failed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     Low,
@@ -133,14 +137,14 @@ pub struct Attempt {
 }
 
 /// One call that a model made before it answered.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ToolUse {
     pub tool: String,
     pub input: String,
     pub error: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Usage {
     pub model_calls: u64,
     pub input_tokens: u64,

@@ -54,6 +54,13 @@ pub struct TablePatterns {
 }
 
 impl TablePatterns {
+    /// Those of these tables that are in one schema.
+    pub fn within_schema(self, schema: &str) -> Self {
+        let include = if self.include.is_empty() { vec!["*".to_owned()] } else { self.include };
+        let include = include.iter().map(|it| format!("{schema}.{}", it.trim())).collect();
+        Self { include, exclude: self.exclude }
+    }
+
     pub(crate) fn admit(&self, table: &Table) -> bool {
         let qualified = table.schema.as_ref().map(|schema| format!("{schema}.{}", table.name));
         let matches = |pattern: &String| {

@@ -92,7 +92,7 @@ impl Events {
         Self::to(drop)
     }
 
-    pub(crate) fn send(&self, event: Event) {
+    pub fn send(&self, event: Event) {
         (self.0)(event);
     }
 

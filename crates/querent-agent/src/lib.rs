@@ -3,6 +3,7 @@
 //! This crate is internal to Querent, and its API may change in any release.
 
 mod answer;
+mod assessment;
 mod attempt;
 mod caller;
 mod catalogs;

@@ -1,6 +1,6 @@
 //! One thing that is known about a source, in the form that retrieval, prompts and citations share.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// Public JSON: add, never rename.
@@ -20,7 +20,9 @@ pub struct Note {
     pub origin: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum NoteKind {
     Term,

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::ZonedDateTime;
-use querent_models::{Model, ModelError, ModelInfo, Prompt, Reply, Reporter, Request};
+use querent_models::{Message, Model, ModelError, ModelInfo, Prompt, Reply, Reporter, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -65,11 +65,13 @@ enum Response {
     TooLong(String),
 }
 
-/// The calls that the file has answered, and the time that the model once took over them.
+/// What to put right in the times of answers, so that a live run and its replay are alike.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Replayed {
-    pub calls: u64,
+    /// What the model once took over the calls that the file has answered.
     pub time: Duration,
+    /// Spent on loading the model, and on its reading the stable parts of prompts.
+    pub warm_up: Duration,
 }
 
 pub struct Replies {
@@ -86,6 +88,8 @@ struct State {
     calls: HashMap<String, (Duration, Response)>,
     /// The choices that the file describes.
     described: HashSet<String>,
+    /// The warm-up that the embedded model had last.
+    warmed_by: String,
     replayed: Replayed,
 }
 
@@ -168,12 +172,31 @@ impl Replies {
                 None => Err(RepliesError::Missing { path: self.path.clone() }),
             };
         };
-        state.replayed.calls += 1;
         state.replayed.time += time;
         Ok(Some(match response {
             Response::Reply(reply) => Ok(reply),
             Response::TooLong(detail) => Err(ModelError::PromptTooLong { detail }),
         }))
+    }
+
+    /// A request for one token after this one's stable part, unless the model has just read that.
+    pub(crate) fn warm_up_for(&self, request: &Request) -> Option<Request> {
+        let prompt = match &request.prompt {
+            Prompt::Chat { stable, .. } => {
+                Prompt::Chat { stable: stable.clone(), rest: vec![Message::user("?")] }
+            }
+            Prompt::Completion { stable, .. } => {
+                Prompt::Completion { stable: stable.clone(), rest: "?".to_owned() }
+            }
+        };
+        let warm_up = Request::new(prompt, 1);
+        let mark = fingerprint("", &warm_up, false);
+        let last = std::mem::replace(&mut self.state().warmed_by, mark.clone());
+        (last != mark).then_some(warm_up)
+    }
+
+    pub(crate) fn count_warm_up(&self, time: Duration) {
+        self.state().replayed.warm_up += time;
     }
 
     /// Failures that may pass are not kept.

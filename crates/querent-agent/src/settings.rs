@@ -136,6 +136,11 @@ impl Settings {
         !self.without.contains(&stage)
     }
 
+    /// The same settings, with a store of their own in this folder.
+    pub fn kept_in(&self, home: PathBuf) -> Self {
+        Self { store: StoreSettings { home, url: None, keys: None }, ..self.clone() }
+    }
+
     pub(crate) fn profile_folder(&self) -> PathBuf {
         self.cache.join("profiles")
     }

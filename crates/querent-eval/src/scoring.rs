@@ -1,6 +1,7 @@
 //! Whether two results are the same: rows as a multiset, or in order where the right query sorts;
 //! the names and the order of columns ignored; numbers to four decimal places.
 
+use jiff::civil::DateTime;
 use querent_agent::{Rows, Value};
 
 /// Columns with the same values can be paired in many ways. Past this many, none is tried.
@@ -21,15 +22,33 @@ pub fn sorts(sql: &str) -> bool {
 }
 
 pub fn same_result(right: &Rows, given: &Rows, in_order: bool) -> bool {
+    (right.rows.is_empty() || right.columns.len() == given.columns.len())
+        && holds_result(right, given, in_order)
+}
+
+/// The same, but `given` may have further columns.
+pub fn holds_result(right: &Rows, given: &Rows, in_order: bool) -> bool {
     if right.truncated || given.truncated || right.rows.len() != given.rows.len() {
         return false;
     }
-    if right.rows.is_empty() {
-        return true;
-    }
     let mut pairings = MOST_PAIRINGS;
-    right.columns.len() == given.columns.len()
-        && pair_up(right, given, in_order, &mut Vec::new(), &mut pairings)
+    right.rows.is_empty() || pair_up(right, given, in_order, &mut Vec::new(), &mut pairings)
+}
+
+/// For comparing across engines, where one has text for the other's number, date or bytes.
+pub fn portable(mut result: Rows) -> Rows {
+    for value in result.rows.iter_mut().flatten() {
+        if let Value::Binary(bytes) = value {
+            *value = Value::Text(format!("\\x{}", hex::encode(bytes)));
+        }
+        let Value::Text(text) = value else { continue };
+        if text.parse::<f64>().is_ok_and(f64::is_finite) {
+            *value = Value::Decimal(std::mem::take(text));
+        } else if let Ok(moment) = text.parse::<DateTime>() {
+            *text = moment.to_string();
+        }
+    }
+    result
 }
 
 /// `chosen` has the given result's column for each of the right one's first columns.

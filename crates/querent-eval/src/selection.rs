@@ -3,13 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
 
-use crate::{Case, EvalError};
+use crate::{Case, EvalError, Split};
 
 /// A dialogue counts as one question, of its first turn's difficulty, and is never cut.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// Empty for all.
     pub difficulties: Vec<String>,
+    pub split: Option<Split>,
+    /// Whether `every` and `limit` count within each split, so that neither is left empty.
+    pub counts_each_split: bool,
     pub every: Option<NonZeroUsize>,
     pub limit: Option<NonZeroUsize>,
 }
@@ -25,14 +28,17 @@ impl Selection {
         }
         let (every, limit) =
             (self.every.map_or(1, usize::from), self.limit.map_or(usize::MAX, usize::from));
-        let mut seen = 0;
+        let mut seen = [0; 2];
         let mut is_next_kept = |case: &Case| {
             let difficulty = case.difficulty.as_deref().unwrap_or_default().to_lowercase();
-            if !wanted.is_empty() && !wanted.contains(&difficulty) {
+            let is_wanted = wanted.is_empty() || wanted.contains(&difficulty);
+            if !is_wanted || self.split.is_some_and(|it| !case.is_in(it)) {
                 return false;
             }
-            seen += 1;
-            (seen - 1) % every == 0 && (seen - 1) / every < limit
+            let seen: &mut usize =
+                &mut seen[usize::from(self.counts_each_split && case.is_in(Split::Learn))];
+            let place = std::mem::replace(seen, *seen + 1);
+            place.is_multiple_of(every) && place / every < limit
         };
         let mut dialogues = HashMap::new();
         let is_kept = |case: &Case| match &case.dialogue {
@@ -41,6 +47,10 @@ impl Selection {
                 .or_insert_with(|| is_next_kept(case)),
             None => is_next_kept(case),
         };
-        Ok(cases.into_iter().filter(is_kept).collect())
+        let kept = Vec::from_iter(cases.into_iter().filter(is_kept));
+        match self.split {
+            Some(split) if kept.is_empty() => Err(EvalError::EmptySplit(split)),
+            _ => Ok(kept),
+        }
     }
 }

@@ -45,6 +45,16 @@ pub enum SourceError {
     Tls { address: String, cause: String },
     #[error("the connection to {address} was lost: {cause}. Check the server, then try again")]
     Lost { address: String, cause: String },
+    #[error(
+        "{address} has a schema {schema} that is no copy of this file, and it was left as it is. \
+         Load into another database, or drop or rename that schema yourself"
+    )]
+    SchemaTaken { address: String, schema: String },
+    #[error(
+        "cannot copy the data to {address}: {cause}. Nothing was changed there. Check that the \
+         login may create a schema"
+    )]
+    NotLoaded { address: String, cause: String },
     #[error("the database driver stopped: {0}. Try again, and report it if it repeats")]
     Driver(String),
     #[error(transparent)]

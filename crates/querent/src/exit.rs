@@ -77,7 +77,9 @@ impl From<EvalError> for Failure {
     fn from(error: EvalError) -> Self {
         match error {
             EvalError::Agent(error) => error.into(),
-            EvalError::UnknownDifficulty { .. } => Self::usage(error.to_string()),
+            EvalError::UnknownDifficulty { .. } | EvalError::EmptySplit(_) => {
+                Self::usage(error.to_string())
+            }
             other => Self::new(other.to_string()),
         }
     }

@@ -111,6 +111,13 @@ impl Database {
 }
 
 impl Sources {
+    /// From now on, all that is kept about a database that was opened elsewhere is in this store.
+    pub fn adopt(&self, database: &mut Database) {
+        let (store, scopes) = (self.store.clone(), database.scopes.for_another_view());
+        (database.scopes, database.registration) = (Scopes { store, served: None, ..scopes }, None);
+        database.knowledge.get_mut().clear();
+    }
+
     /// Where the caller's state for this database is, if there is any. Creates nothing.
     pub async fn scope(
         &self,

@@ -74,11 +74,11 @@ impl<'a> Calls<'a> {
         if let Some(model) = self.model {
             return Ok(model);
         }
-        let View { settings, events, cancel, .. } = *self.view;
+        let settings = self.view.settings;
         let (replies, choice) = (settings.replies.as_deref(), settings.model.choice.name());
         let model = match replies.map(|it| it.stand_in(choice)).transpose()?.flatten() {
             Some(stand_in) => stand_in,
-            None => self.models.get(events, cancel).await?,
+            None => self.real_model(None).await?,
         };
         replies.map(|it| it.describe(choice, model.info())).transpose()?;
         Ok(*self.model.insert(model))
@@ -127,20 +127,35 @@ impl<'a> Calls<'a> {
         request: Request,
         reporter: Reporter,
     ) -> Result<Reply, Error> {
-        let View { settings, events, cancel, .. } = *self.view;
+        let settings = self.view.settings;
         let record = settings.replies.as_deref().map(|it| (it, self.key(name, &request)));
         if let Some((replies, key)) = &record
             && let Some(outcome) = replies.find(key)?
         {
             return Ok(outcome?);
         }
-        let (model, started) = (self.models.get(events, cancel).await?, Instant::now());
+        let (model, started) = (self.real_model(Some(&request)).await?, Instant::now());
         let outcome = spans::complete(self.view, model, purpose.name(), request, reporter).await;
         self.time += started.elapsed();
         if let Some((replies, key)) = record {
             replies.keep(key, started.elapsed(), &outcome)?;
         }
         Ok(outcome?)
+    }
+
+    /// While replies are recorded, what only a first question pays for is done and timed apart.
+    async fn real_model(&self, next: Option<&Request>) -> Result<&'a dyn Model, Error> {
+        let (View { settings, events, cancel, .. }, started) = (self.view, Instant::now());
+        let model = self.models.get(events, cancel).await?;
+        if let Some(replies) = &settings.replies {
+            let next = next.filter(|_| model.info().embedded);
+            if let Some(request) = next.and_then(|it| replies.warm_up_for(it)) {
+                // Whatever makes it fail will make the call itself fail.
+                let _ = model.complete(request, events.reporter(), cancel).await;
+            }
+            replies.count_warm_up(started.elapsed());
+        }
+        Ok(model)
     }
 
     /// A request that a turn sends again is for another sample, so it is numbered.

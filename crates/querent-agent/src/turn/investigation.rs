@@ -17,7 +17,7 @@ use crate::prompt::schema::{self, Style};
 use crate::prompt::{feedback, notes};
 use crate::recall::{Recalled, Shown};
 use crate::retrieval::{self, Query};
-use crate::{Error, Event, Memory, NoteKind, Settings, ToolUse, explain, memory};
+use crate::{Error, Event, Memory, NoteKind, Settings, ToolLimits, ToolUse, explain, memory};
 
 const TABLES_FOUND: usize = 6;
 const OTHER_THINGS_FOUND: usize = 6;
@@ -65,6 +65,15 @@ impl Kind {
             Self::Proposal if !is_kept => 0,
             Self::Proposal => settings.tools.proposals,
         }
+    }
+}
+
+impl ToolLimits {
+    /// Whether these calls of one turn name some tool more often than it may be used.
+    pub fn are_passed_by(&self, uses: &[ToolUse]) -> bool {
+        let count = |kind: Kind| uses.iter().filter(|it| it.tool == kind.definition().0).count();
+        let limits = [self.searches, self.queries, self.proposals];
+        Kind::ALL.into_iter().zip(limits).any(|(kind, limit)| count(kind) > limit)
     }
 }
 

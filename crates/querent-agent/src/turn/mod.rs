@@ -123,7 +123,10 @@ impl Turn<'_> {
                 Ok(Answer { status: Status::Refused, attempts, ..Answer::failed(error) })
             }
             Err(error) => Err(error),
-            Ok(()) => self.conclude(drafts, None).await,
+            Ok(()) => {
+                let excerpt = crate::assessment::excerpt(&drafts.recalled.shown, catalog);
+                Ok(Answer { excerpt, ..self.conclude(drafts, None).await? })
+            }
         }
     }
 

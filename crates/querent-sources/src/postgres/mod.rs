@@ -2,6 +2,7 @@
 
 mod connect;
 mod environment;
+mod load;
 mod password_file;
 mod session;
 
@@ -14,6 +15,7 @@ use querent_sql::{Dialect, Value};
 use tokio_util::sync::CancellationToken;
 
 pub use connect::Connector;
+pub use load::{Loaded, load};
 
 use crate::server::{Address, Task, pool, supervised};
 use crate::{Feed, Source, SourceError, listing};

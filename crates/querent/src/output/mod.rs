@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod diagnostics;
+pub mod evaluation;
 pub mod progress;
 pub mod rows;
 

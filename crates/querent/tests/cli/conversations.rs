@@ -158,7 +158,8 @@ fn eval_holds_each_dialogue_apart_and_stores_nothing() {
     let home = Home::new();
     home.write("cases.json", cases.to_string());
     let report = home.run(&["eval", "cases.json", "--format", "json"]).json();
-    assert_eq!(report["summary"]["follow_ups"], json!({"total": 1, "correct": 1}));
+    let follow_ups = &report["summary"]["follow_ups"];
+    assert_eq!([&follow_ups["total"], &follow_ups["correct"]], [1, 1]);
     assert_eq!(report["cases"][1]["correct"], false);
     assert!(!home.path(".local").exists());
 }

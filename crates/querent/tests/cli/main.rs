@@ -6,6 +6,7 @@ mod databases;
 mod durability;
 mod embeddings;
 mod eval;
+mod eval_modes;
 mod investigation;
 mod jobs;
 mod knowledge;

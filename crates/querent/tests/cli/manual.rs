@@ -9,13 +9,14 @@ fn assert_is_current(doc: &str, generated: &str) {
     assert!(std::fs::read_to_string(path).unwrap() == generated, "run `make reference`");
 }
 
-/// Each command that has none below it.
+/// Each command that does something itself.
 fn commands_under(parent: &str, help: &impl Fn(&str) -> String) -> Vec<String> {
     let text = help(parent);
     let Some((_, list)) = text.split_once("Commands:\n") else { return vec![parent.to_owned()] };
     let lines = list.lines().take_while(|it| !it.is_empty()).filter(|it| !it.starts_with("   "));
     let names = lines.filter_map(|it| it.split_whitespace().next()).filter(|it| *it != "help");
-    names.flat_map(|it| commands_under(format!("{parent} {it}").trim(), help)).collect()
+    let below = names.flat_map(|it| commands_under(format!("{parent} {it}").trim(), help));
+    text.contains("Arguments:\n").then(|| parent.to_owned()).into_iter().chain(below).collect()
 }
 
 #[test]
