@@ -87,7 +87,9 @@ reference: web/node_modules
 	UPDATE_REFERENCE=1 cargo test --workspace --test cli manual
 	cd web && npm run --silent types
 
-# The benchmarks that need no chat model. SHARED is the folder that holds cases/ and data/.
+# SHARED is the folder that holds cases/ and data/. Only the last step runs a chat model, for hours:
+# it goes on in REPORTS after a stop, and ACCURACY holds its further options, such as --only.
+REPORTS ?= target/accuracy
 bench: build
 	@test -n "$(SHARED)" || { echo "Usage: make bench SHARED=FOLDER" >&2; exit 2; }
 	python3 benchmarks/guard.py $(SHARED)
@@ -102,3 +104,5 @@ bench: build
 	target/vanna/bin/pip install --quiet 'vanna[fastapi,openai]==2.0.2'
 	python3 benchmarks/startup.py $(SHARED) --python target/vanna/bin/python
 	python3 benchmarks/load.py $(SHARED) --python target/vanna/bin/python
+	cargo build --release --locked --example plain_chat
+	python3 benchmarks/accuracy.py $(SHARED) --reports $(REPORTS) $(ACCURACY)
