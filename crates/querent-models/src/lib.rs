@@ -17,8 +17,8 @@ mod tools;
 pub use embedder::{Embedder, TextKind};
 pub use error::ModelError;
 pub use model::{
-    Candidate, Constraint, Message, Model, ModelInfo, Progress, Prompt, Reply, Reporter, Request,
-    Role, Usage, Verdict,
+    Candidate, Constraint, Guesser, Message, Model, ModelInfo, Progress, Prompt, Reply, Reporter,
+    Request, Role, Usage, Verdict,
 };
 pub use purpose::Purpose;
 pub use tools::{Echo, Tool, ToolCall};

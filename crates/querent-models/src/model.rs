@@ -40,9 +40,10 @@ pub struct Request {
     pub reply_start: String,
     /// For the visible reply. A hosted client adds room for a model's reasoning.
     pub max_tokens: usize,
-    /// How many different replies to look for. Hosted models give one.
+    /// How many replies to look for. A hosted model samples them, so they may repeat.
     pub candidates: usize,
     pub constraint: Option<Arc<dyn Constraint>>,
+    pub guesser: Option<Arc<dyn Guesser>>,
     /// A model that takes none, such as the embedded one, answers without them.
     pub tools: Vec<Tool>,
     /// False keeps the definitions, which earlier calls and the prompt cache need.
@@ -58,6 +59,7 @@ impl Request {
             max_tokens,
             candidates: 1,
             constraint: None,
+            guesser: None,
             tools: Vec::new(),
             may_call_tools: true,
         }
@@ -127,6 +129,13 @@ pub trait Constraint: Send + Sync {
 
     /// Whether the model may end its reply here.
     fn may_end(&self, reply: &str) -> bool;
+}
+
+/// Foresees a reply. The embedded model reads a guess in one batch and keeps as much of it as it
+/// would have written, so a guess changes the time that a reply takes, and not its words.
+pub trait Guesser: Send + Sync {
+    /// What likely follows the reply so far. A wrong token costs a third of what a right one saves.
+    fn guess(&self, reply: &str) -> String;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,20 +1,19 @@
 //! Beam search under a constraint. A width of one is greedy decoding.
 
 use llama_cpp_2::context::LlamaContext;
-use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::token::LlamaToken;
 
+use super::sequences::{MAX_WIDTH, Place, Sequences};
 use super::{Job, runtime_error};
 use crate::{Candidate, ModelError, Progress, Verdict};
 
-const MAX_WIDTH: usize = 8;
-/// The prompt's, and two sets for the beams: each step copies from one set to the other.
-pub(super) const SEQUENCES: u32 = 1 + 2 * MAX_WIDTH as u32;
 /// How many of the likeliest tokens are offered to the constraint before it is overruled.
 const TOKENS_TRIED: usize = 512;
 /// A beam this far behind the best, in log-probability, is not worth its share of each step.
-const HOPELESS_GAP: f32 = 5.0;
+const HOPELESS_GAP: f32 = 4.0;
+/// With the token before them they make four, which a processor multiplies in one pass.
+pub(super) const GUESSED_TOKENS: usize = if super::HAS_GPU { 15 } else { 3 };
 
 pub(super) struct Start {
     pub position: usize,
@@ -27,8 +26,7 @@ struct Beam {
     /// Bytes, because a token may end in the middle of a character.
     text: Vec<u8>,
     log_probability: f32,
-    sequence: i32,
-    logits_at: i32,
+    place: Place,
     /// The token that the model has yet to read; none when the reply is over.
     pending: Option<LlamaToken>,
 }
@@ -52,32 +50,34 @@ pub(super) fn search(
     start: Start,
     job: &Job,
 ) -> Result<(Vec<Candidate>, u64), ModelError> {
-    let outcome = run(model, context, start, job);
-    (1..SEQUENCES as i32).try_for_each(|sequence| forget(context, sequence))?;
+    let mut sequences = Sequences::after(start.position);
+    let outcome = run(model, context, &mut sequences, start, job);
+    sequences.forget(context)?;
     outcome
 }
 
 fn run(
     model: &LlamaModel,
     context: &mut LlamaContext,
+    sequences: &mut Sequences,
     start: Start,
     job: &Job,
 ) -> Result<(Vec<Candidate>, u64), ModelError> {
     let width = start.width.clamp(1, MAX_WIDTH);
     let text = job.request.reply_start.clone().into_bytes();
-    let logits_at = start.logits_at;
-    let mut live = vec![Beam { text, log_probability: 0.0, sequence: 0, logits_at, pending: None }];
+    let place = Place { sequence: 0, logits_at: start.logits_at };
+    let mut live = vec![Beam { text, log_probability: 0.0, place, pending: None }];
     let mut finished: Vec<Beam> = Vec::new();
     let (mut written, mut reported) = (0, 0);
 
-    for step in 0..job.request.max_tokens {
+    for _ in 0..job.request.max_tokens {
         if job.cancel.is_cancelled() {
             return Err(ModelError::Cancelled);
         }
         let mut next: Vec<Beam> = live
             .iter()
             .flat_map(|beam| {
-                extend(model, context.get_logits_ith(beam.logits_at), beam, width, job)
+                extend(model, context.get_logits_ith(beam.place.logits_at), beam, width, job)
             })
             .collect();
         next.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
@@ -95,7 +95,13 @@ fn run(
         if live.is_empty() {
             break;
         }
-        advance(context, &mut live, step, start.position + step)?;
+        let guess = match &live[..] {
+            [only] => guessed(model, only, job),
+            _ => Vec::new(),
+        };
+        let mut tips =
+            Vec::from_iter(live.iter_mut().filter_map(|it| Some((&mut it.place, it.pending?))));
+        sequences.advance(context, &mut tips, guess)?;
     }
 
     finished.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
@@ -105,6 +111,18 @@ fn run(
         return Err(runtime_error("the model's output is not a number"));
     }
     Ok((candidates, written))
+}
+
+fn guessed(model: &LlamaModel, beam: &Beam, job: &Job) -> Vec<LlamaToken> {
+    // A recurrent model cannot forget a wrong guess.
+    let guesser =
+        job.request.guesser.as_ref().filter(|_| !model.is_recurrent() && !model.is_hybrid());
+    let Some((guesser, text)) = guesser.zip(str::from_utf8(&beam.text).ok()) else {
+        return Vec::new();
+    };
+    let mut tokens = model.vocab().tokenize(guesser.guess(text).as_bytes(), false, false);
+    tokens.truncate(GUESSED_TOKENS);
+    tokens
 }
 
 /// The likeliest ways to go on that the constraint accepts.
@@ -151,33 +169,6 @@ fn likeliest(logits: &[f32]) -> Vec<(LlamaToken, f32)> {
     }
     ranked.sort_unstable_by(by_probability);
     ranked
-}
-
-/// Gives each beam a sequence of its own, and has the model read each one's new token.
-fn advance(
-    context: &mut LlamaContext,
-    beams: &mut [Beam],
-    step: usize,
-    position: usize,
-) -> Result<(), ModelError> {
-    let set = |step: usize| {
-        let first = 1 + (step % 2 * MAX_WIDTH) as i32;
-        first..first + MAX_WIDTH as i32
-    };
-    let mut batch = LlamaBatch::new(beams.len(), 1);
-    for (beam, sequence) in beams.iter_mut().zip(set(step)) {
-        context.copy_kv_cache_seq(beam.sequence, sequence, None, None).map_err(runtime_error)?;
-        (beam.sequence, beam.logits_at) = (sequence, batch.n_tokens());
-        if let Some(token) = beam.pending {
-            batch.add(token, position as i32, &[sequence], true).map_err(runtime_error)?;
-        }
-    }
-    set(step + 1).try_for_each(|sequence| forget(context, sequence))?;
-    context.decode(&mut batch).map_err(runtime_error)
-}
-
-fn forget(context: &mut LlamaContext, sequence: i32) -> Result<(), ModelError> {
-    context.clear_kv_cache_seq(Some(sequence as u32), None, None).map(drop).map_err(runtime_error)
 }
 
 /// Reports the new text that every beam shares, and returns its length.

@@ -11,6 +11,7 @@ use llama_cpp_2::token::LlamaToken;
 use tokio::sync::oneshot;
 
 use super::prefix_cache::PrefixCache;
+use super::sequences::SEQUENCES;
 use super::template::{Template, Tokens, shared_length};
 use super::{EmbeddedConfig, EmbeddedError, HAS_GPU, Job, backend, beam, runtime_error, weights};
 use crate::{ModelError, ModelInfo, Progress, Purpose, Reply, Usage};
@@ -59,7 +60,7 @@ fn new_context(
         .with_n_ctx(NonZeroU32::new(tokens as u32))
         .with_n_batch(CHUNK_TOKENS as u32)
         .with_n_ubatch(CHUNK_TOKENS as u32)
-        .with_n_seq_max(beam::SEQUENCES)
+        .with_n_seq_max(SEQUENCES)
         // Sequences can share a prefix only in a unified cache.
         .with_kv_unified(true)
         .with_flash_attention_policy(attention)
@@ -105,7 +106,8 @@ impl<'model> Engine<'model> {
     fn answer(&mut self, job: &Job) -> Result<Reply, ModelError> {
         let request = &job.request;
         let tokens = self.template.tokenize(&request.prompt, &request.reply_start)?;
-        let room = self.context_tokens.saturating_sub(tokens.all.len());
+        let taken = tokens.all.len() + request.guesser.as_ref().map_or(0, |_| beam::GUESSED_TOKENS);
+        let room = self.context_tokens.saturating_sub(taken);
         if room < request.max_tokens || tokens.all.is_empty() {
             let detail = format!(
                 "{} tokens, and {} for the reply, do not fit in {}",
@@ -117,7 +119,7 @@ impl<'model> Engine<'model> {
         }
 
         let width = request.candidates.min(room / request.max_tokens.max(1));
-        self.reserve(tokens.all.len() + width * request.max_tokens)?;
+        self.reserve(taken + width * request.max_tokens)?;
         let cached = self.recall(&tokens);
         if cached < tokens.stable {
             self.read(&tokens.all, tokens.stable, job)?;

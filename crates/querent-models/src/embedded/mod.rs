@@ -5,6 +5,7 @@ mod embedder;
 mod encoder;
 mod engine;
 mod prefix_cache;
+mod sequences;
 mod template;
 mod weights;
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use querent_models::embedded::{self, EmbeddedConfig};
 use querent_models::{
-    Constraint, Message, Model, ModelError, Progress, Prompt, Reply, Request, Verdict,
+    Constraint, Guesser, Message, Model, ModelError, Progress, Prompt, Reply, Request, Verdict,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -138,6 +138,33 @@ async fn a_completion_model_gives_several_candidates_within_the_constraint() {
             .iter()
             .all(|it| (700..800).contains(&it.text.parse::<u32>().unwrap()) && !it.cut_off)
     );
+}
+
+/// Goes on with its text where the reply keeps to it, and says all of it again where not.
+struct Foreseeing(String);
+
+impl Guesser for Foreseeing {
+    fn guess(&self, reply: &str) -> String {
+        self.0.strip_prefix(reply).unwrap_or(&self.0).to_owned()
+    }
+}
+
+#[tokio::test]
+async fn a_guess_changes_no_reply_whether_it_is_right_or_wrong() {
+    let setup = Setup::new().await;
+    let model = load(&install(&setup, TinyModel::chat()).await).await.unwrap();
+    let reply = async |guess: Option<&str>| {
+        let guesser = guess.map(|it| Arc::new(Foreseeing(it.to_owned())) as Arc<dyn Guesser>);
+        let constraint = Some(Arc::new(ThreeDigits) as Arc<dyn Constraint>);
+        let request = Request { guesser, constraint, ..request("one table ", "why") };
+        complete(&*model, request).await.unwrap().candidates.remove(0)
+    };
+    let plain = reply(None).await;
+    for guess in [&*plain.text, &format!("{}x", &plain.text[..2]), "no digits"] {
+        let guessed = reply(Some(guess)).await;
+        assert_eq!(guessed.text, plain.text);
+        assert!((guessed.log_probability.unwrap() - plain.log_probability.unwrap()).abs() < 0.05);
+    }
 }
 
 #[tokio::test]
