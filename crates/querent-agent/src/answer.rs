@@ -125,11 +125,17 @@ pub enum Confidence {
     High,
 }
 
-/// One draft, as the model wrote it.
+/// One draft, as it was written.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Attempt {
     /// Absent when the reply held none.
     pub sql: Option<String>,
+    /// What the checker made of it, if it changed anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mended_sql: Option<String>,
+    /// Rules composed it from the question, and no model wrote it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub composed: bool,
     /// Why it did not run.
     pub error: Option<String>,
     /// The codes of what the checker found in it.

@@ -5,17 +5,41 @@ use std::time::Instant;
 use querent_models::Candidate;
 use querent_sources::Rows;
 use querent_sql::check::{Checked, Finding, Inspection, Severity, Subject};
+use querent_sql::compose::Account;
 use querent_sql::guard::{Refusal, RefusalKind};
+use querent_sql::parts::Piece;
 use querent_sql::words;
 
 use crate::answer::timed;
 use crate::view::View;
-use crate::{Attempt, Cost, Error, Event, Timings, checking, reply};
+use crate::{Attempt, Cost, Error, Event, Stage, Timings, checking, reply};
 
 pub(crate) struct Tried {
     /// The SQL in the model's reply, or else the reply's start.
     pub draft: String,
     pub outcome: Outcome,
+    pub origin: Origin,
+    /// Of the query that ran. Absent where rules cannot read the question.
+    pub account: Option<Account>,
+    /// The parts of that query, whatever its aliases and layout.
+    pub meaning: Option<Vec<Piece>>,
+}
+
+pub(crate) enum Origin {
+    Model {
+        /// The reply's probability, or how often it was sampled.
+        weight: f32,
+        /// It is one of several candidates for one prompt.
+        is_sampled: bool,
+    },
+    Composer {
+        strain: f32,
+        /// It read every word, without much strain.
+        is_sure: bool,
+        /// And with hardly any, and no other reading came close.
+        is_plain: bool,
+        assumptions: Vec<String>,
+    },
 }
 
 pub(crate) enum Outcome {
@@ -48,7 +72,7 @@ pub(crate) fn read(view: &View<'_>, candidate: &Candidate) -> Result<String, Box
             words::shortened(reply::without_reasoning(&candidate.text).trim(), 300),
             Outcome::NoSql { cut_off: candidate.cut_off },
         );
-        Box::new(Tried { draft, outcome })
+        Box::new(Tried::plain(draft, outcome))
     })
 }
 
@@ -66,8 +90,14 @@ pub(crate) async fn outcome(
         Ok(query) => query,
         Err(refusal) => return Ok(Outcome::Refused(refusal)),
     };
+    if !view.settings.uses(Stage::Checks) {
+        let checked =
+            Checked { query, is_mended: false, findings: Vec::new(), timings: Vec::new() };
+        return settle(view, checked, may_run, timings).await;
+    }
     view.events.send(Event::Checking);
-    let inspection = Inspection::checking(subject.clone(), query);
+    let inspection =
+        Inspection::checking(subject.clone(), query).mending(view.settings.uses(Stage::Mends));
     let checked =
         view.stage("check").end(checking::inspect(view, inspection, may_run, timings).await)?;
     settle(view, checked, may_run, timings).await
@@ -109,13 +139,45 @@ pub(crate) async fn run(
 }
 
 impl Tried {
-    pub fn findings(&self) -> &[Finding] {
+    pub fn plain(draft: String, outcome: Outcome) -> Self {
+        let origin = Origin::Model { weight: 1.0, is_sampled: false };
+        Self { draft, outcome, origin, account: None, meaning: None }
+    }
+
+    pub fn checked(&self) -> Option<&Checked> {
         match &self.outcome {
             Outcome::Failed { checked, .. }
             | Outcome::Costly { checked, .. }
-            | Outcome::Ready { checked, .. } => &checked.findings,
-            Outcome::NoSql { .. } | Outcome::Refused(_) => &[],
+            | Outcome::Ready { checked, .. } => Some(checked),
+            Outcome::NoSql { .. } | Outcome::Refused(_) => None,
         }
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        self.checked().map_or(&[], |it| &it.findings)
+    }
+
+    pub fn rows(&self) -> Option<&Rows> {
+        if let Outcome::Ready { rows, .. } = &self.outcome { rows.as_ref() } else { None }
+    }
+
+    pub fn is_composed(&self) -> bool {
+        matches!(self.origin, Origin::Composer { .. })
+    }
+
+    pub fn is_sampled(&self) -> bool {
+        matches!(self.origin, Origin::Model { is_sampled: true, .. })
+    }
+
+    pub fn weight(&self) -> f32 {
+        if let Origin::Model { weight, .. } = self.origin { weight } else { 0.0 }
+    }
+
+    /// It runs, no finding doubts it, and it has no gap in its account.
+    pub fn is_sound(&self) -> bool {
+        self.is_runnable()
+            && self.doubts().next().is_none()
+            && self.account.as_ref().is_none_or(|it| it.gaps() == 0)
     }
 
     /// The findings that another draft might put right.
@@ -158,6 +220,11 @@ impl Tried {
         let sql = (!matches!(self.outcome, Outcome::NoSql { .. })).then(|| self.draft.clone());
         Attempt {
             sql,
+            mended_sql: self
+                .checked()
+                .filter(|it| it.is_mended)
+                .map(|it| it.query.statement().to_owned()),
+            composed: self.is_composed(),
             error: self.error(),
             findings: self.findings().iter().map(|it| it.code).collect(),
         }

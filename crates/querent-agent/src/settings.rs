@@ -148,11 +148,11 @@ impl Settings {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
-    /// Drafts again only when a query does not run.
+    /// One draft, and another only if it does not run.
     Fast,
-    /// Also when the checker doubts it.
+    /// Goes on when the first draft is doubtful.
     Balanced,
-    /// The embedded model writes several candidates from the start.
+    /// Always chooses among several candidates.
     Thorough,
 }
 

@@ -91,7 +91,7 @@ impl Examiner<'_> {
             key.marks.insert(sql.clone(), Some(correct));
         }
         let attempts = self.attempts(&answer, &mut key).await?;
-        let first_draft_correct = match answer.attempts.first() {
+        let first_draft_correct = match answer.attempts.iter().find(|it| !it.composed) {
             Some(first) => Some(self.is_right(first.sql.as_deref(), &mut key).await?),
             None => None,
         };
@@ -154,7 +154,7 @@ impl Examiner<'_> {
     async fn attempts(&self, answer: &Answer, key: &mut Key) -> Result<Vec<ScoredAttempt>, Error> {
         let mut scored = Vec::new();
         for attempt in answer.attempts.iter().map(|it| json!(it)) {
-            let sql = attempt["ran_sql"].as_str().or(attempt["sql"].as_str());
+            let sql = attempt["mended_sql"].as_str().or(attempt["sql"].as_str());
             let correct = self.is_right(sql.filter(|_| attempt["error"].is_null()), key).await?;
             scored.push(ScoredAttempt { attempt, correct });
         }

@@ -5,12 +5,14 @@
 mod bind;
 pub mod catalog;
 pub mod check;
+pub mod compose;
 pub mod dates;
 mod dialect;
 pub mod guard;
 pub mod matching;
 mod mend;
 pub mod parts;
+pub mod plan;
 pub mod policy;
 pub mod profile;
 pub mod question;
@@ -22,6 +24,7 @@ mod span;
 mod synonyms;
 mod syntax;
 mod value;
+pub mod vocabulary;
 pub mod words;
 
 pub use dialect::Dialect;

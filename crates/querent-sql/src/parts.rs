@@ -38,6 +38,13 @@ pub fn of(query: &ReadOnlyQuery, catalog: &Catalog) -> Parts {
     parts
 }
 
+/// Equal for two queries that differ only in aliases, layout and the order of their parts.
+pub fn meaning(query: &ReadOnlyQuery, catalog: &Catalog) -> Vec<Piece> {
+    let mut pieces = of(query, catalog).pieces;
+    pieces.sort_by(|a, b| (a.clause, &a.sql).cmp(&(b.clause, &b.sql)));
+    pieces
+}
+
 /// A plain SELECT from its FROM on: which rows it is about, without what it says of them.
 pub fn rows_of(query: &ReadOnlyQuery) -> Option<String> {
     let mut tree = query.tree().clone();

@@ -5,9 +5,23 @@ pub(super) enum Token<'a> {
     Word(&'a str),
     /// A name in quotes, without them. A quote within it is still doubled.
     Quoted(&'a str),
-    /// A string or a number.
-    Literal,
+    /// A string, in the same way.
+    Text(&'a str),
+    Number,
     Mark(char),
+}
+
+impl<'a> Token<'a> {
+    pub fn name(&self) -> Option<&'a str> {
+        match self {
+            Self::Word(name) | Self::Quoted(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.name().is_some_and(|it| it.eq_ignore_ascii_case(name))
+    }
 }
 
 pub(super) struct Lexed<'a> {
@@ -30,8 +44,7 @@ pub(super) fn lex(sql: &str) -> Lexed<'_> {
             rest[opening..].find(closing).map(|end| opening + end + closing.len())
         };
         let (token, length) = match first {
-            '\'' => (Some(Token::Literal), enclosed(1, "'")),
-            '"' | '`' | '[' => {
+            '\'' | '"' | '`' | '[' => {
                 let closing = if first == '[' { "]" } else { &rest[..1] };
                 let mut length = enclosed(1, closing);
                 while let Some(end) =
@@ -40,12 +53,16 @@ pub(super) fn lex(sql: &str) -> Lexed<'_> {
                     length = enclosed(end + 1, closing);
                 }
                 lexed.last_quote = Some(first).filter(|_| length == Some(rest.len()));
-                (Some(Token::Quoted(&rest[1..length.map_or(rest.len(), |it| it - 1)])), length)
+                let inner = &rest[1..length.map_or(rest.len(), |it| it - 1)];
+                (
+                    Some(if first == '\'' { Token::Text(inner) } else { Token::Quoted(inner) }),
+                    length,
+                )
             }
             '-' if rest.starts_with("--") => (None, enclosed(2, "\n")),
             '/' if rest.starts_with("/*") => (None, enclosed(2, "*/")),
             _ if first.is_ascii_digit() => (
-                Some(Token::Literal),
+                Some(Token::Number),
                 Some(rest.find(|c| !is_word(c) && c != '.').unwrap_or(rest.len())),
             ),
             _ if is_word(first) => {

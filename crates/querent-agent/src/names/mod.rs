@@ -1,10 +1,11 @@
 //! Keeps a model that is writing SQL to the catalog's table and column names.
 //!
 //! It judges words by their neighbours and leaves grammar to the guard. Aliases, CTEs, keywords
-//! and harmless functions stay possible. Which table a column belongs to is the checker's business,
-//! since a mend that adds a join beats forcing some other column on the model.
+//! and harmless functions stay possible.
 
+mod guesses;
 mod lexer;
+mod places;
 
 use std::collections::BTreeSet;
 
@@ -13,6 +14,9 @@ use querent_sql::Dialect;
 use querent_sql::catalog::Catalog;
 use querent_sql::guard::harmless_functions;
 
+use querent_sql::words;
+
+pub use guesses::Guesses;
 use lexer::{Lexed, Token, lex};
 
 const KEYWORDS: &str = "all and any as asc between bigint binary boolean both by case cast char \
@@ -32,6 +36,9 @@ const ENDING_A_VALUE: [&str; 5] = ["end", "null", "true", "false", "current_date
 const EARLY_ALIAS_LENGTH: usize = 3;
 
 pub struct CatalogNames {
+    catalog: Catalog,
+    /// The question and what came with it, folded.
+    said: String,
     /// All in lower case.
     tables: BTreeSet<String>,
     columns: BTreeSet<String>,
@@ -51,7 +58,7 @@ enum Place {
 }
 
 impl CatalogNames {
-    pub fn new(catalog: &Catalog, allowed_functions: &[String]) -> Self {
+    pub fn new(catalog: Catalog, allowed_functions: &[String], said: &str) -> Self {
         let tables = catalog
             .tables
             .iter()
@@ -71,6 +78,8 @@ impl CatalogNames {
                 .map(str::to_owned)
                 .chain(allowed)
                 .collect(),
+            said: said.split_whitespace().map(words::fold).collect(),
+            catalog,
         }
     }
 
@@ -96,7 +105,22 @@ impl CatalogNames {
                     clauses.pop();
                     continue;
                 }
-                Token::Mark(_) | Token::Literal => continue,
+                // An earlier text was judged when it was the last token.
+                Token::Text(text) if at + 2 >= tokens.len() => {
+                    let is_growing = at + 1 == tokens.len() && lexed.is_growing && !is_final;
+                    let text = text.trim_end_matches(char::REPLACEMENT_CHARACTER);
+                    match places::is_plausible(
+                        &self.catalog,
+                        &self.said,
+                        &tokens[..at],
+                        text,
+                        is_growing,
+                    ) {
+                        true => continue,
+                        false => return false,
+                    }
+                }
+                Token::Mark(_) | Token::Number | Token::Text(_) => continue,
             };
             let is_selecting = clauses
                 .iter()
@@ -139,7 +163,19 @@ impl CatalogNames {
                         || name == "lateral"
                 }
                 Place::Column => {
-                    has(&self.columns) || has(&defined) || has(&self.tables) && clause == "from"
+                    let fits = |it: &str| {
+                        it == name
+                            || ((is_growing || last_quote.is_some()) && it.starts_with(&name))
+                    };
+                    let is_column = has(&self.columns)
+                        && (at + 2 < tokens.len()
+                            || places::is_within_reach(
+                                &self.catalog,
+                                &tokens[..at],
+                                clause == "on",
+                                fits,
+                            ));
+                    is_column || has(&defined) || has(&self.tables) && clause == "from"
                 }
                 Place::Value => {
                     is_keyword || has(&self.columns) || has(&defined) || is_call() || is_qualifier()
@@ -162,7 +198,7 @@ impl CatalogNames {
             Some(Token::Mark('.')) => Place::Column,
             Some(Token::Mark(',' | '(')) if clause == "with" => Place::NewName,
             Some(Token::Mark(',')) if clause == "from" => Place::Table,
-            Some(Token::Mark(')') | Token::Literal | Token::Quoted(_))
+            Some(Token::Mark(')') | Token::Number | Token::Text(_) | Token::Quoted(_))
                 if matches!(clause, "select" | "from") =>
             {
                 Place::NewName
@@ -223,5 +259,22 @@ impl Constraint for CatalogNames {
     fn may_end(&self, reply: &str) -> bool {
         let lexed = lex(reply);
         !lexed.is_open && lexed.tokens.len() > 1 && self.accepts(&lexed, true)
+    }
+}
+
+/// Lets a model write anything, and only ends its reply with the statement.
+pub(crate) struct AnyStatement;
+
+impl Constraint for AnyStatement {
+    fn judge(&self, reply: &str) -> Verdict {
+        if lex(reply).tokens.contains(&Token::Mark(';')) {
+            Verdict::Complete
+        } else {
+            Verdict::Continue
+        }
+    }
+
+    fn may_end(&self, _: &str) -> bool {
+        true
     }
 }

@@ -11,12 +11,13 @@ pub(crate) mod feedback;
 pub(crate) mod notes;
 mod rules;
 pub(crate) mod schema;
+mod specimens;
 mod withheld;
 
 use std::fmt::Write;
 use std::sync::Arc;
 
-use querent_models::{Constraint, Message, ModelInfo, Prompt, Request, Tool};
+use querent_models::{Constraint, Guesser, Message, ModelInfo, Prompt, Request, Tool};
 use querent_sql::catalog::Catalog;
 use querent_sql::guard::Guard;
 use querent_sql::question::Question;
@@ -26,9 +27,9 @@ pub(crate) use asked::zone_name;
 
 use crate::attempt::Tried;
 use crate::conversation::{Thread, follow_up};
-use crate::names::CatalogNames;
+use crate::names::{AnyStatement, CatalogNames, Guesses};
 use crate::recall::{Recalled, Shown};
-use crate::{Note, NoteKind, Settings};
+use crate::{Note, NoteKind, Settings, Stage};
 
 /// Long enough for any query that a small model gets right.
 const EMBEDDED_REPLY_TOKENS: usize = 256;
@@ -63,21 +64,42 @@ pub(crate) struct Drafting<'a> {
     pub investigated: &'a [(usize, Message)],
     pub tools: Vec<Tool>,
     pub candidates: usize,
+    /// Queries that the reply may resemble.
+    pub foreseen: &'a [String],
 }
 
 impl Drafting<'_> {
     pub fn request(self) -> Request {
         let prompt = if self.model.chats { self.chat() } else { self.completion() };
+        let candidates = self.candidates;
         if !self.model.embedded {
-            return Request { tools: self.tools, ..Request::new(prompt, HOSTED_REPLY_TOKENS) };
+            return Request {
+                tools: self.tools,
+                candidates,
+                ..Request::new(prompt, HOSTED_REPLY_TOKENS)
+            };
         }
-        let (catalog, shown) = (&self.recalled.catalog, &self.recalled.shown);
+        let Recalled { catalog, shown, notes, standing, .. } = self.recalled;
         let shown = catalog.keeping(|table, _| shown.has(table));
-        let names = CatalogNames::new(&shown, &self.settings.allowed_functions);
+        let precedents = self.precedents().into_iter().rev().map(|it| it.1);
+        let drafts = self.earlier.iter().map(|it| it.draft.clone());
+        let alike = Vec::from_iter(drafts.chain(self.foreseen.iter().cloned()).chain(precedents));
+        let guesser = self
+            .settings
+            .uses(Stage::Guesses)
+            .then(|| Arc::new(Guesses::new(&shown, &alike)) as Arc<dyn Guesser>);
+        let said = self.asked()
+            + &notes::lines(notes.iter().chain(standing))
+            + self.thread.last_sql().unwrap_or_default();
+        let constraint: Arc<dyn Constraint> = match self.settings.uses(Stage::Constraint) {
+            true => Arc::new(CatalogNames::new(shown, &self.settings.allowed_functions, &said)),
+            false => Arc::new(AnyStatement),
+        };
         Request {
             reply_start: "SELECT".to_owned(),
-            candidates: self.candidates,
-            constraint: Some(Arc::new(names) as Arc<dyn Constraint>),
+            candidates,
+            constraint: Some(constraint),
+            guesser,
             ..Request::new(prompt, EMBEDDED_REPLY_TOKENS)
         }
     }
@@ -104,7 +126,9 @@ impl Drafting<'_> {
 
     fn stable(&self) -> Vec<Message> {
         let Recalled { catalog, shown, standing, .. } = self.recalled;
+        let is_plain = !self.settings.uses(Stage::Prompt);
         let rules = match self.model.embedded {
+            _ if is_plain => rules::plain(catalog.dialect),
             true => rules::for_embedded(catalog.dialect),
             false => {
                 rules::for_hosted(catalog.dialect, self.settings.asks_back, !self.tools.is_empty())
@@ -118,7 +142,7 @@ impl Drafting<'_> {
             ),
             // A small model learns the form of a reply from examples, on whatever tables.
             Shown::Excerpt(..) if self.model.embedded => {
-                let showcase = examples::showcase(catalog);
+                let showcase = specimens::showcase(catalog);
                 let mut examples = examples::generate(&showcase, style.values);
                 let tables = schema::describe_all(&showcase, style) + "\n\n";
                 examples.iter_mut().take(1).for_each(|it| it.question.insert_str(0, &tables));
@@ -126,7 +150,7 @@ impl Drafting<'_> {
             }
             Shown::Excerpt(..) => (rules + &standing, Vec::new()),
         };
-        let turns = examples.into_iter();
+        let turns = examples.into_iter().filter(|_| self.settings.uses(Stage::Examples));
         let turns = turns.flat_map(|it| [Message::user(it.question), Message::assistant(it.sql)]);
         [Message::system(system)].into_iter().chain(turns).collect()
     }
@@ -195,8 +219,10 @@ impl Drafting<'_> {
 
     fn asked(&self) -> String {
         let Recalled { catalog, notes, .. } = self.recalled;
-        let mut text =
-            asked::with_facts(self.question, catalog, self.model.embedded, self.values());
+        let mut text = match self.settings.uses(Stage::Hints) {
+            true => asked::with_facts(self.question, catalog, self.model.embedded, self.values()),
+            false => self.question.text.clone(),
+        };
         if self.model.embedded {
             match self.rows_meant() {
                 Some(rows) => text += &format!("\n-- The rows are {rows}"),
@@ -239,13 +265,18 @@ impl Drafting<'_> {
     fn shown_drafts(&self) -> Vec<usize> {
         let all = 0..self.earlier.len();
         match self.model.embedded {
-            true => all.rev().min_by_key(|at| self.earlier[*at].penalty()).into_iter().collect(),
+            true => all
+                .rev()
+                .filter(|at| !self.earlier[*at].is_composed())
+                .min_by_key(|at| self.earlier[*at].penalty())
+                .into_iter()
+                .collect(),
             false => all.skip(self.earlier.len().saturating_sub(HOSTED_EARLIER_DRAFTS)).collect(),
         }
     }
 
     fn values(&self) -> bool {
-        self.recalled.shown.style().values
+        self.settings.shares_values || self.model.embedded
     }
 
     /// A mend may have put a stored value into a query.

@@ -5,6 +5,11 @@ use querent_sql::Dialect;
 use super::dialects;
 use crate::objection::{ASK, CANNOT};
 
+/// For an evaluation without Querent's own prompt.
+pub(super) fn plain(dialect: Dialect) -> String {
+    format!("Answer the question with one {} query on these tables.", dialect.product())
+}
+
 pub(super) fn for_embedded(dialect: Dialect) -> String {
     let note = dialects::notes(dialect).first().map(|it| format!(" {it}")).unwrap_or_default();
     format!(

@@ -20,7 +20,7 @@ use crate::playbook::{self, Followed};
 use crate::prompt::{notes, tokens_in};
 use crate::retrieval::{self, Found, Query, TableHit};
 use crate::view::{Known, View};
-use crate::{Ask, Error, Event, Note, NoteKind, Querent};
+use crate::{Ask, Error, Event, Note, NoteKind, Querent, Stage};
 
 /// Tokens of notes, and how many of one kind.
 struct Room {
@@ -73,6 +73,7 @@ pub(crate) async fn recall(
     let mut library = knowledge.notes().to_vec();
     library.extend(querent.remembered(view, knowledge).await?);
     library.extend(lessons.iter().map(|it| it.0.clone()));
+    library.retain(|_| view.settings.uses(Stage::Notes));
 
     let whole = budget.whole(catalog);
     let is_complete = whole.as_ref().is_some_and(|it| it.style().comments);
@@ -219,6 +220,14 @@ impl Recalled {
 
     fn is_nearby(&self, table: usize) -> bool {
         self.shown.has(table) || self.hits.iter().any(|it| it.table == table)
+    }
+
+    /// Whether a note may change what the question's words mean.
+    pub fn instructs(&self) -> bool {
+        let informs = |it: &Note| {
+            matches!(it.kind, NoteKind::Description | NoteKind::Example | NoteKind::Lesson)
+        };
+        !self.standing.is_empty() || !self.notes.iter().all(informs)
     }
 
     /// What stands behind the question, as plain texts.

@@ -2,10 +2,10 @@
 
 use querent_sql::catalog::{Catalog, ColumnId};
 
-use crate::Settings;
 use crate::prompt::schema::{self, Part, Style};
 use crate::prompt::tokens_in;
 use crate::retrieval::TableHit;
+use crate::{Settings, Stage};
 
 /// The embedded model reads a whole schema once and keeps it, but each token slows every answer.
 const EMBEDDED_SCHEMA_TOKENS: usize = 3000;
@@ -28,6 +28,7 @@ pub(crate) struct Budget {
     tokens: usize,
     is_hosted: bool,
     values: bool,
+    comments: bool,
 }
 
 impl Budget {
@@ -38,7 +39,13 @@ impl Budget {
             false => EMBEDDED_SCHEMA_TOKENS.min(settings.model.context_tokens / 2),
         };
         let tokens = settings.schema_tokens.unwrap_or(usual);
-        Self { tokens, is_hosted, values: settings.shares_values || !is_hosted }
+        let comments = settings.uses(Stage::Prompt);
+        Self {
+            tokens,
+            is_hosted,
+            comments,
+            values: comments && (settings.shares_values || !is_hosted),
+        }
     }
 
     /// Half of what `shown` took, unless that is too little for any table.
@@ -60,7 +67,7 @@ impl Budget {
                 used <= self.tokens
             })
         };
-        let styles = [true, false].map(|comments| Style { comments, values: self.values });
+        let styles = [self.comments, false].map(|comments| Style { comments, values: self.values });
         styles.into_iter().find(fits).map(Shown::Whole)
     }
 
@@ -69,7 +76,7 @@ impl Budget {
         let usual = if self.is_hosted { HOSTED_EXCERPT_TOKENS } else { EMBEDDED_EXCERPT_TOKENS };
         let budget = usual.min(self.tokens);
         // Only a hosted model reads fast enough for the comments of whole tables.
-        let style = Style { comments: self.is_hosted, values: self.values };
+        let style = Style { comments: self.is_hosted && self.comments, values: self.values };
         let mut parts: Vec<Part> = Vec::new();
         let ranked = needed.iter().map(|it| it.table).chain(hits.iter().map(|it| it.table));
         let fallback = (0..catalog.tables.len()).filter(|_| needed.is_empty() && hits.is_empty());

@@ -8,7 +8,7 @@ use querent_sql::words;
 
 use super::columns::{self, many, said, said_in_full};
 use super::terms::{self, Term};
-use super::vocabulary::Class;
+use querent_sql::vocabulary::Class;
 
 const MAX_CHOICES: usize = 4;
 /// A longer question nearly always says somehow which kind of thing a value is.

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use querent_sql::catalog::Catalog;
 use querent_sql::words;
 
-use super::vocabulary::{self, IDEAS, root};
+use querent_sql::vocabulary::{self, IDEAS, root};
 
 /// A column with no more values than this holds kinds of things, as a column's name would.
 const MAX_KINDS: u64 = 60;

@@ -15,7 +15,6 @@ mod suggestions;
 mod terms;
 mod unanswerable;
 mod vectors;
-mod vocabulary;
 
 pub use about_schema::{SchemaAnswer, about_schema};
 pub use ambiguity::{Clarification, ambiguity};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use querent_sql::question::Question;
 use querent_sql::words;
 
-use super::vocabulary::{self, Class};
+use querent_sql::vocabulary::{self, Class};
 
 /// A longer question is judged by its start.
 const MAX_TERMS: usize = 120;

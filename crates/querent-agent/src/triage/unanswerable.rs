@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::lexicon::Lexicon;
 use super::terms::{self, Term};
-use super::vocabulary::{self, Class};
 use crate::Error;
+use querent_sql::vocabulary::{self, Class};
 
 /// The model on which the likenesses below were measured. Another's would mean something else.
 const MEASURED_MODEL: &str = "all-minilm-l6-v2";

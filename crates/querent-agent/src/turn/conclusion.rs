@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use querent_sources::Rows;
-use querent_sql::check::{Checked, Finding, Inspection, Severity};
+use querent_sql::check::{Checked, Finding, Inspection};
 use querent_sql::guard::RefusalKind;
 
-use super::Turn;
+use super::choice::{self, Standing};
 use super::drafts::Drafts;
+use super::{Turn, by_rule};
 use crate::answer::timed;
 use crate::attempt::{self, Outcome, Tried};
 use crate::conversation::Awaited;
 use crate::objection::Objection;
-use crate::{Answer, Confidence, Error, Event, Note, Status, checking, summary, triage};
+use crate::{Answer, Error, Event, Note, Status, checking, summary, triage};
 
 impl Turn<'_> {
     /// `verified` is the example that the only attempt came from.
@@ -37,8 +38,14 @@ impl Turn<'_> {
             None => {}
         }
         let Some(best) = drafts.best() else { return Ok(answer) };
-        let first = drafts.tried[0].draft.clone();
-        let Tried { draft, outcome } = drafts.tried.swap_remove(best);
+        let (winner, is_embedded) = (&drafts.tried[best], self.is_embedded() && verified.is_none());
+        let standing = Standing::of(winner, &drafts.tried, is_embedded);
+        let assumptions = by_rule::assumptions(winner, is_embedded);
+        // Only what a model itself put right makes a lesson for it.
+        let first = drafts.tried.iter().position(|it| !it.is_composed());
+        let replaced = first.filter(|it| *it != best && !winner.is_composed());
+        let replaced = replaced.map(|it| drafts.tried[it].draft.clone());
+        let Tried { draft, outcome, .. } = drafts.tried.swap_remove(best);
         let (outcome, is_approved) = match outcome {
             Outcome::Costly { checked, cost }
                 if self.view.approves(&checked.query, cost).await? =>
@@ -85,12 +92,9 @@ impl Turn<'_> {
                     Some(example) => {
                         (answer.verified, answer.citations) = (true, vec![example.clone()])
                     }
-                    None => {
-                        self.reflect(&mut answer, &drafts, &checked, (best > 0).then_some(&*first))
-                    }
+                    None => self.reflect(&mut answer, &drafts, &checked, replaced.as_deref()),
                 }
-                let is_embedded = self.calls.model.is_some_and(|it| it.info().embedded);
-                answer.confidence = confidence(&answer.findings, is_embedded);
+                answer.confidence = choice::confidence(&answer.findings, standing, is_embedded);
                 let rows = rows.map(Arc::new);
                 self.view.events.send(Event::Chosen {
                     sql: checked.query.statement().to_owned(),
@@ -99,6 +103,7 @@ impl Turn<'_> {
                 });
                 let span = self.view.stage("explain");
                 span.end(self.explain(&mut answer, &drafts, &checked, rows.as_deref()).await)?;
+                answer.assumptions.extend(assumptions);
                 answer.ran = rows.is_some();
                 answer.result = rows.map(Arc::unwrap_or_clone).unwrap_or_default();
             }
@@ -152,18 +157,4 @@ impl Turn<'_> {
         }
         Ok(())
     }
-}
-
-/// A small model misreads questions in ways that no check sees, so its answers stop at medium.
-fn confidence(findings: &[Finding], is_embedded: bool) -> Confidence {
-    let of_finding = |finding: &Finding| match finding.severity {
-        Severity::Error if !finding.fixed => Confidence::Low,
-        Severity::Warning if !finding.fixed && (is_embedded || !finding.is_for_the_asker) => {
-            Confidence::Low
-        }
-        Severity::Note if finding.fixed || finding.code == "empty-result" => Confidence::High,
-        _ => Confidence::Medium,
-    };
-    let ceiling = if is_embedded { Confidence::Medium } else { Confidence::High };
-    findings.iter().map(of_finding).fold(ceiling, Confidence::min)
 }

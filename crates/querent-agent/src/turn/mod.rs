@@ -1,6 +1,8 @@
 //! One turn, from a person's message to its saved answer.
 
+mod by_rule;
 mod calls;
+mod choice;
 mod conclusion;
 mod drafts;
 mod explanation;
@@ -92,7 +94,10 @@ impl Turn<'_> {
         let alone = knowledge.verified(&self.thread.question);
         let alone =
             alone.filter(|_| !self.thread.is_follow_up() || self.thread.bond < Bond::Changes);
-        let example = knowledge.verified(&self.thread.standalone()).or(alone).filter(|_| is_open);
+        let example = knowledge
+            .verified(&self.thread.standalone())
+            .or(alone)
+            .filter(|_| is_open && self.view.settings.uses(Stage::Notes));
         if screens
             && example.is_none()
             && let Some(answer) = self.screen_early(catalog).await?

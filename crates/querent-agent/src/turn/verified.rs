@@ -35,7 +35,7 @@ impl Turn<'_> {
         let checked = as_written(query, checked);
         Ok(match attempt::settle(self.view, checked, may_run, &mut self.timings).await? {
             Outcome::Failed { message, .. } => self.passed_over(&message),
-            outcome => Some(Tried { draft: sql.clone(), outcome }),
+            outcome => Some(Tried::plain(sql.clone(), outcome)),
         })
     }
 

@@ -79,3 +79,11 @@ async fn the_period_is_stated_and_so_is_the_end_of_the_data() {
         ]
     );
 }
+
+#[tokio::test]
+async fn a_query_that_leaves_out_a_part_of_the_question_is_not_trusted() {
+    let (shop, question) = (Shop::open().await, "the price and the grams of each product");
+    let confidence = async |sql| shop.ask(question, sql).await.confidence;
+    assert_eq!(confidence("SELECT price, grams FROM product").await, Confidence::High);
+    assert_eq!(confidence("SELECT price FROM product").await, Confidence::Medium);
+}

@@ -5,7 +5,7 @@ use querent_testing::{MARIADB, POSTGRES, duckdb_file};
 
 use crate::{Shop, cases};
 
-async fn shop_on(engine: &str, adjust: impl FnOnce(&mut Settings)) -> Shop {
+pub async fn shop_on(engine: &str, adjust: impl FnOnce(&mut Settings)) -> Shop {
     let folder = tempfile::tempdir().unwrap();
     let sql = include_str!("../cases/shop.sql")
         .replace(" COLLATE NOCASE", "")

@@ -1,4 +1,5 @@
 mod checks;
+mod composer;
 mod drafts;
 mod embeddings;
 mod engines;
@@ -17,13 +18,17 @@ use querent_agent::{
     Answer, Ask, Caller, CancellationToken, CheckReport, Database, Events, HubConfig, Querent,
     Settings,
 };
+use querent_sources::Options;
+use querent_sources::profile::{self, Plan};
+use querent_sql::catalog::Catalog;
 
 /// Querent on the shop of `cases/shop.sql`, with no model: every question brings its own draft.
 struct Shop {
     querent: Querent,
     database: Database,
     caller: Caller,
-    _folder: tempfile::TempDir,
+    location: String,
+    folder: tempfile::TempDir,
 }
 
 impl Shop {
@@ -59,7 +64,19 @@ impl Shop {
         let (caller, events) = (Caller::default(), Events::ignored());
         let database =
             querent.open(&caller, location, &events, &CancellationToken::new()).await.unwrap();
-        Self { querent, database, caller, _folder: folder }
+        Self { querent, database, caller, location: location.to_owned(), folder }
+    }
+
+    async fn catalog(&self) -> Catalog {
+        let (folder, cancel) = (self.folder.path(), CancellationToken::new());
+        let duckdb_library = Some(querent_testing::duckdb_library());
+        let options = Options { duckdb_library, ..Options::new(folder) };
+        let source = querent_sources::open(&self.location, &options, &cancel).await.unwrap().source;
+        let mut catalog = source.introspect(&cancel).await.unwrap();
+        let budget = std::time::Duration::from_secs(600);
+        let plan = Plan { folder, budget, focus: "", report: &|_| () };
+        profile::enrich(&*source, &mut catalog, &plan, &cancel).await.unwrap();
+        catalog
     }
 
     async fn check(&self, sql: &str, question: Option<&str>) -> CheckReport {

@@ -1,7 +1,9 @@
-use querent_agent::names::CatalogNames;
-use querent_models::{Constraint, Verdict};
+use querent_agent::names::{CatalogNames, Guesses};
+use querent_models::{Constraint, Guesser, Verdict};
 use querent_sql::Dialect;
 use querent_sql::catalog::{Catalog, Column, Table};
+
+use crate::Shop;
 
 fn names(dialect: Dialect) -> CatalogNames {
     let table = |name: &str, columns: &[&str]| Table {
@@ -18,8 +20,9 @@ fn names(dialect: Dialect) -> CatalogNames {
         table(r#"it's a "table"; --"#, &[r#"say "hi""#]),
     ];
     CatalogNames::new(
-        &Catalog { dialect, tables, relationships: Vec::new(), left_out: Vec::new() },
+        Catalog { dialect, tables, relationships: Vec::new(), left_out: Vec::new() },
         &["my_tax".to_owned()],
+        "",
     )
 }
 
@@ -79,4 +82,30 @@ fn each_dialects_own_words_may_be_written() {
     ] {
         assert!(names(dialect).may_end(sql), "{sql}");
     }
+}
+
+#[tokio::test]
+async fn a_column_keeps_to_its_table_and_a_value_to_what_is_stored_or_said() {
+    let names = CatalogNames::new(Shop::open().await.catalog().await, &[], "customers in Peru");
+    let joined = "SELECT 1 FROM product p JOIN category c ON";
+    for (sql, verdict) in [
+        (format!("{joined} p.category_id"), Verdict::Continue),
+        (format!("{joined} c.category_id"), Verdict::Reject),
+        (format!("{joined} c.id = p.category_id WHERE c.city"), Verdict::Reject),
+        ("SELECT 1 FROM customer WHERE country = 'Bra".to_owned(), Verdict::Continue),
+        ("SELECT 1 FROM customer WHERE country = 'Peru' ".to_owned(), Verdict::Continue),
+        ("SELECT 1 FROM customer WHERE country IN ('USA', 'Chi".to_owned(), Verdict::Reject),
+        ("SELECT 1 FROM customer WHERE country LIKE 'Chi".to_owned(), Verdict::Continue),
+    ] {
+        assert_eq!(names.judge(&sql), verdict, "{sql}");
+    }
+}
+
+#[tokio::test]
+async fn a_guess_goes_on_with_a_like_query_or_the_only_name_that_fits() {
+    let alike = ["SELECT name FROM staff WHERE id = 2".to_owned()];
+    let guesses = Guesses::new(&Shop::open().await.catalog().await, &alike);
+    assert_eq!(guesses.guess("SELECT name FROM staff"), " WHERE id = 2;");
+    assert_eq!(guesses.guess("SELECT news"), "letter");
+    assert_eq!(guesses.guess("SELECT 7 +"), "");
 }

@@ -29,7 +29,7 @@ pub struct Outcome {
     pub confidence: Confidence,
     pub findings: Vec<Value>,
     pub attempts: Vec<ScoredAttempt>,
-    /// Whether the first attempt was right as it was written, before any mend.
+    /// Whether the model's first draft was right as it was written, before any mend.
     pub first_draft_correct: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draft: Option<Draft>,
@@ -88,6 +88,10 @@ pub struct Explanation {
 }
 
 impl Outcome {
+    pub(crate) fn first_draft(&self) -> Option<&ScoredAttempt> {
+        self.attempts.iter().find(|it| it.attempt["composed"] != true)
+    }
+
     pub fn total_ms(&self) -> f64 {
         self.timings_ms["total"].as_f64().unwrap_or_default()
     }

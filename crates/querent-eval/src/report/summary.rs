@@ -52,7 +52,7 @@ impl Summary {
         let count =
             |is_counted: fn(&Outcome) -> bool| cases.iter().filter(|it| is_counted(it)).count();
         let tally = |mark: fn(&Outcome) -> bool| Tally::of(cases.iter().map(mark));
-        let firsts = || cases.iter().filter_map(|it| Some((it, it.attempts.first()?.correct)));
+        let firsts = || cases.iter().filter_map(|it| Some((it, it.first_draft()?.correct)));
         Self {
             model: cases.iter().find_map(|it| it.model.clone()),
             score: tally(|it| it.correct),

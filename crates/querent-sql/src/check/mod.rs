@@ -69,6 +69,7 @@ pub enum Step {
 pub struct Inspection {
     subject: Subject,
     checks: Vec<Check>,
+    mends: bool,
     /// The query as given, then after each mend.
     versions: Vec<ReadOnlyQuery>,
     findings: Vec<Finding>,
@@ -85,10 +86,16 @@ impl Inspection {
         Self::with(vec![empty_result::explain], subject, query)
     }
 
+    #[must_use]
+    pub fn mending(self, mends: bool) -> Self {
+        Self { mends, ..self }
+    }
+
     fn with(checks: Vec<Check>, subject: Subject, query: ReadOnlyQuery) -> Self {
         Self {
             subject,
             checks,
+            mends: true,
             versions: vec![query],
             findings: Vec::new(),
             evidence: Evidence::new(),
@@ -159,7 +166,7 @@ impl Inspection {
         let apply = |(at, report): (usize, &Report)| {
             Some((at, report.mend.as_ref()?.apply(query, &self.subject.guard).filter(is_progress)?))
         };
-        (self.versions.len() <= MOST_MENDS)
+        (self.mends && self.versions.len() <= MOST_MENDS)
             .then(|| reports.iter().enumerate().find_map(apply))
             .flatten()
     }

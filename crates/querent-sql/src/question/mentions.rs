@@ -5,12 +5,14 @@ use std::ops::Range;
 
 use super::Word;
 use crate::catalog::{Catalog, ColumnId};
+use crate::mend::paths::sole;
 use crate::profile::{ColumnProfile, StoredValue};
-use crate::{synonyms, words};
+use crate::{synonyms, vocabulary, words};
 
 const MAX_WORDS: usize = 8;
 /// Longer questions are read only this far, since each run of words is looked up in each column.
 const MAX_QUESTION_WORDS: usize = 120;
+const MOST_CATEGORIES: u64 = 30;
 const TYPO_LIKENESS: f64 = 0.82;
 
 #[derive(Clone, Debug)]
@@ -21,6 +23,9 @@ pub struct Mention {
     pub places: Vec<(ColumnId, String)>,
     /// False where it may be a chance likeness: a common word, a typo, a part of the value.
     pub certain: bool,
+    /// It has the value's own words, or another name of the same thing.
+    pub(crate) is_exact: bool,
+    pub(crate) place: Range<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,11 +140,11 @@ pub(super) fn find_in<'a>(
                             written,
                             "man" | "woman" | "left" | "right" | "true" | "false"
                         ));
-                let certain = is_named && stands_out;
+                let (certain, is_exact) = (is_named && stands_out, closeness < Closeness::Part);
                 found.push((
                     start..end,
                     closeness,
-                    Mention { words: written.to_owned(), places, certain },
+                    Mention { words: written.to_owned(), places, certain, is_exact, place },
                 ));
             }
         }
@@ -213,7 +218,7 @@ fn loose_match<'a>(
             .is_some_and(|part| words::fold(part) == folded)
     };
     let part = column.starting_with(folded).iter().find(first_part).map(|it| (Closeness::Part, it));
-    part.or_else(|| {
+    part.or_else(|| Some((Closeness::Part, sole_category_with(column, folded)?))).or_else(|| {
         // Typos seldom touch the first letters, which keeps the search short.
         let alike = column.starting_with(&folded[..folded.ceil_char_boundary(2)]).iter();
         let scored = alike
@@ -222,4 +227,16 @@ fn loose_match<'a>(
         let best = scored.filter(|it| it.0 >= TYPO_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some((Closeness::Typo, best.1))
     })
+}
+
+/// The one value of a short list that has this word: "dairy" for 'Dairy Products'.
+fn sole_category_with<'a>(column: &'a ColumnProfile, folded: &str) -> Option<&'a StoredValue> {
+    if column.distinct > MOST_CATEGORIES || vocabulary::class_of(folded).is_some() {
+        return None;
+    }
+    let has_word = |value: &&StoredValue| {
+        let parts = value.folded.contains(folded).then(|| words::split(&value.text));
+        parts.is_some_and(|it| it.len() <= 3 && it.iter().any(|it| it == folded))
+    };
+    sole(column.values.iter().filter(has_word))
 }

@@ -4,8 +4,8 @@
 
 mod background;
 mod mentions;
-mod numbers;
-mod periods;
+pub(crate) mod numbers;
+pub(crate) mod periods;
 mod value_index;
 
 use jiff::ZonedDateTime;
@@ -37,10 +37,10 @@ pub struct Question {
 
 /// A word or a number, and where it stands.
 #[derive(Clone, Debug)]
-struct Word {
-    lower: String,
-    start: usize,
-    end: usize,
+pub(crate) struct Word {
+    pub lower: String,
+    pub start: usize,
+    pub end: usize,
 }
 
 impl Question {
@@ -188,7 +188,7 @@ pub(crate) fn day_in(text: &str) -> Option<Date> {
 }
 
 /// Keeps 1,200.50 and 2025-01-31 whole, and drops the apostrophe of "don't".
-fn split(text: &str) -> Vec<Word> {
+pub(crate) fn split(text: &str) -> Vec<Word> {
     let characters: Vec<(usize, char)> = text.char_indices().collect();
     let mut words: Vec<Word> = Vec::new();
     let mut in_word = false;

@@ -33,7 +33,7 @@ pub(super) fn find(words: &[Word]) -> Vec<Number> {
     (0..words.len()).filter_map(number_at).collect()
 }
 
-pub(super) fn value_of(word: &str) -> Option<f64> {
+pub(crate) fn value_of(word: &str) -> Option<f64> {
     let named = NAMES.iter().position(|it| *it == word).or_else(|| ordinal(word));
     if let Some(value) = named {
         return Some(value as f64);
@@ -53,7 +53,7 @@ pub(super) fn value_of(word: &str) -> Option<f64> {
     Some(value * scale(&word[digits.len()..]).unwrap_or(1.0))
 }
 
-pub(super) fn ordinal(word: &str) -> Option<usize> {
+pub(crate) fn ordinal(word: &str) -> Option<usize> {
     let in_digits = || {
         let digits = ["st", "nd", "rd", "th"].iter().find_map(|it| word.strip_suffix(it))?;
         digits.parse().ok()
@@ -61,7 +61,7 @@ pub(super) fn ordinal(word: &str) -> Option<usize> {
     ORDINALS.iter().position(|it| *it == word).map(|at| at + 1).or_else(in_digits)
 }
 
-fn scale(word: &str) -> Option<f64> {
+pub(crate) fn scale(word: &str) -> Option<f64> {
     match word {
         "k" | "thousand" => Some(1e3),
         "million" | "millions" => Some(1e6),

@@ -24,7 +24,7 @@ pub struct Period {
     pub qualified: bool,
     /// Only four digits, which may be no year at all.
     pub bare_year: bool,
-    pub(super) place: Range<usize>,
+    pub(crate) place: Range<usize>,
 }
 
 impl fmt::Display for Period {
@@ -89,8 +89,11 @@ pub(super) fn find(text: &str, words: &[Word], today: Date) -> Vec<Period> {
         }
         let or = |words: [&str; 2]| {
             let earlier = at.checked_sub(3).map(|from| &lower[from..at]);
-            matches!(earlier, Some([_, "or", word]) if words.contains(word))
-                || matches!(lower[at + stretch.length..], ["or" | "and", word, ..] if words.contains(&word))
+            let later = &lower[at + stretch.length..];
+            // In "after 2013 or before 2008", each word has a year of its own.
+            matches!(earlier, Some([lead, "or", word]) if words.contains(word) && year(lead).is_none())
+                || matches!(later, ["or" | "and", word, rest @ ..]
+                    if words.contains(word) && self::stretch(rest, word, today).is_none())
         };
         let (first, after) = (Some(stretch.start), Some(stretch.end));
         let (start, end, inexact) = match before {
@@ -219,7 +222,13 @@ fn part_of_year(words: &[&str], before: &str, today: Date) -> Option<Stretch> {
     let within =
         |year, length, relative| whole(unit, Date::new(year, month, day).ok()?, length, relative);
     let year_at = length + usize::from(matches!(word(length), "of" | "in"));
-    match (year(word(year_at)), word(year_at), word(year_at + 1)) {
+    // "Q1 98" and "feb 97", where the number cannot be a day.
+    let short_year = || {
+        let digits = Some(word(length)).filter(|it| it.len() == 2 && !matches!(unit, Unit::Day));
+        let year = 2000 + digits?.parse::<i16>().ok()?;
+        Some(if year > today.year() + 1 { year - 100 } else { year }).filter(|it| *it >= 1950)
+    };
+    match (year(word(year_at)).or_else(short_year), word(year_at), word(year_at + 1)) {
         (Some(year), ..) => within(year, year_at + 1, false),
         (_, "this", "year") => within(today.year(), year_at + 2, true),
         (_, "last", "year") => within(today.year() - 1, year_at + 2, true),
@@ -324,6 +333,6 @@ fn month(word: &str) -> Option<i8> {
     crate::dates::MONTH_NAMES.iter().position(is_called).map(|at| at as i8 + 1)
 }
 
-fn year(word: &str) -> Option<i16> {
+pub(crate) fn year(word: &str) -> Option<i16> {
     word.parse().ok().filter(|year| (1900..=2100).contains(year))
 }

@@ -30,6 +30,8 @@ fn periods_become_ranges_of_days() {
         ("in the last 30 days", "2025-02-11 to 2025-03-12"),
         ("revenue in Q1 2025", "2025-01-01 to 2025-03-31"),
         ("the third quarter of 2024", "2024-07-01 to 2024-09-30"),
+        ("in feb 97", "1997-02-01 to 1997-02-28"),
+        ("sales for q3 24", "2024-07-01 to 2024-09-30"),
         ("2024 h2", "2024-07-01 to 2024-12-31"),
         ("in February 2024", "2024-02-01 to 2024-02-29"),
         ("on 28 feb 2025", "2025-02-28"),
@@ -45,6 +47,15 @@ fn periods_become_ranges_of_days() {
         let periods: Vec<String> = read(text).periods.iter().map(ToString::to_string).collect();
         assert_eq!(periods, [expected], "{text}");
     }
+}
+
+#[test]
+fn two_open_periods_keep_their_own_directions() {
+    let periods = read("opened after 2013 or before 2008").periods;
+    assert_eq!(
+        Vec::from_iter(periods.iter().map(ToString::to_string)),
+        ["2014-01-01 onwards", "up to 2007-12-31"]
+    );
 }
 
 #[test]

@@ -109,3 +109,41 @@ fn a_copy_in_postgres_is_scored_against_the_original_and_overwrites_nothing() {
     assert!(!ran.stderr.contains(PASSWORD));
     assert_eq!(taken.execute("SELECT n FROM shop.customer"), "42");
 }
+
+#[test]
+fn thorough_takes_the_result_that_most_candidates_reach() {
+    let home = Home::new();
+    let question = "the ids of customers";
+    write_cases(&home, &[(question, "SELECT id FROM customer")]);
+    let replies = [
+        "SELECT id + 1 FROM customer",
+        "SELECT id FROM customer",
+        "SELECT c.id FROM customer c",
+        "SELECT id FROM customer",
+    ];
+    for (more, correct) in [
+        (&["--effort", "balanced"][..], 0),
+        (&["--effort", "thorough"], 1),
+        (&["--effort", "thorough", "--without", "search"], 0),
+    ] {
+        let report = report(&home, &ScriptedModel::saying(&replies), more);
+        assert_eq!(report["summary"]["correct"], correct, "{more:?}: {report}");
+    }
+}
+
+#[test]
+fn a_stage_that_is_off_leaves_no_trace() {
+    let home = Home::new();
+    let right = "SELECT id FROM customer WHERE country = 'France'";
+    write_cases(&home, &[("the ids of customers in france", right)]);
+    let without = |stage: &str| {
+        let model = ScriptedModel::saying(&[&right.replace("France", "france")]);
+        let report = report(&home, &model, &["--without", stage, "--effort", "fast"]);
+        (report["summary"]["correct"] == 1, model.prompts().remove(0))
+    };
+    let (is_right, whole) = without("triage");
+    assert!(is_right && !without("mends").0 && !without("checks").0);
+    assert!(whole.last().unwrap().contains("'France'"), "{whole:?}");
+    assert!(!without("hints").1.last().unwrap().contains("'France'"));
+    assert!(without("examples").1.concat().len() < whole.concat().len());
+}

@@ -39,7 +39,7 @@ impl Shop {
     }
 
     fn within(&self, name: &str) -> PathBuf {
-        self._folder.path().join(name)
+        self.folder.path().join(name)
     }
 
     fn save(&self, name: &str, content: impl AsRef<[u8]>) {

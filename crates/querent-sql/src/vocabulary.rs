@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use querent_sql::words;
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::words;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub enum Class {
     Grammar,
     Verb,
     /// A word for an operation, a quality, a time or a unit.
@@ -15,7 +16,7 @@ pub(super) enum Class {
 }
 
 /// Words that stand for one another.
-pub(super) struct Idea {
+pub struct Idea {
     /// The roots that a schema would use.
     pub stored: Vec<String>,
     /// The roots that only a question would use.
@@ -30,7 +31,7 @@ static CLASSES: LazyLock<HashMap<String, Class>> = LazyLock::new(|| {
     verbs.chain(queries.map(|it| (root(it), Class::Query))).collect()
 });
 static NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| list("names").map(root).collect());
-pub(super) static IDEAS: LazyLock<Vec<Idea>> = LazyLock::new(|| {
+pub static IDEAS: LazyLock<Vec<Idea>> = LazyLock::new(|| {
     let roots = |text: &str| text.split_whitespace().map(root).collect();
     let halves = lines("ideas").filter_map(|line| line.split_once(':'));
     halves.map(|(stored, spoken)| Idea { stored: roots(stored), spoken: roots(spoken) }).collect()
@@ -46,15 +47,15 @@ fn list(heading: &str) -> impl Iterator<Item = &'static str> + use<> {
 }
 
 /// What the forms of a lower-case word share.
-pub(super) fn root(word: &str) -> String {
+pub fn root(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(&words::singular(word)).into_owned()
 }
 
-pub(super) fn is_grammar(word: &str) -> bool {
+pub fn is_grammar(word: &str) -> bool {
     GRAMMAR.contains(word)
 }
 
-pub(super) fn class_of(word: &str) -> Option<Class> {
+pub fn class_of(word: &str) -> Option<Class> {
     if is_grammar(word) {
         return Some(Class::Grammar);
     }
@@ -73,14 +74,14 @@ pub(super) fn class_of(word: &str) -> Option<Class> {
 }
 
 /// Whether it is a listed word with one slip of the fingers.
-pub(super) fn is_mistyped(word: &str) -> bool {
+pub fn is_mistyped(word: &str) -> bool {
     let mut listed =
         ["grammar", "verbs", "queries", "qualities", "times"].into_iter().flat_map(list);
     listed.any(|it| is_slip(word, it))
 }
 
 /// Short words that differ by a letter are mostly different words, unless two letters swapped.
-pub(super) fn is_slip(typed: &str, meant: &str) -> bool {
+pub fn is_slip(typed: &str, meant: &str) -> bool {
     let (shorter, longer) = (typed.len().min(meant.len()), typed.len().max(meant.len()));
     if longer - shorter > 1 || typed.chars().next() != meant.chars().next() {
         return false;
@@ -92,7 +93,7 @@ pub(super) fn is_slip(typed: &str, meant: &str) -> bool {
 }
 
 /// Whether a word of a table's or a column's name is plainly English.
-pub(super) fn is_english_name(word: &str) -> bool {
+pub fn is_english_name(word: &str) -> bool {
     let root = root(word);
     CLASSES.contains_key(&root)
         || NAMES.contains(&root)
