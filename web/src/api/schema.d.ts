@@ -1352,10 +1352,14 @@ export interface components {
             /** @description Run the query even if its plan predicts more work than `--max-cost`. */
             allow_costly?: boolean;
         };
-        /** @description One draft, as the model wrote it. */
+        /** @description One draft, as it was written. */
         Attempt: {
             /** @description Absent when the reply held none. */
             sql?: string | null;
+            /** @description What the checker made of it, if it changed anything. */
+            mended_sql?: string | null;
+            /** @description Rules composed it from the question, and no model wrote it. */
+            composed?: boolean;
             /** @description Why it did not run. */
             error?: string | null;
             /** @description The codes of what the checker found in it. */

@@ -192,8 +192,9 @@ fn top_by_sum(maker: &Maker<'_>, link: &Relationship) -> Option<Example> {
     let (parents, size, children) =
         (maker.many(link.parent), maker.said(measure), maker.many(link.child));
     plan.outputs.push(of(Function::Sum, measure));
+    let size = if size.starts_with("total") { size } else { format!("total {size}") };
     maker.example(
-        format!("Top 5 {parents} by the total {size} of their {children}, with {name} and total."),
+        format!("Top 5 {parents} by the {size} of their {children}, with {name} and total."),
         &top(5, of(Function::Sum, measure), plan),
     )
 }

@@ -38,7 +38,10 @@ impl Turn<'_> {
             None => {}
         }
         let Some(best) = drafts.best() else { return Ok(answer) };
-        let (winner, is_embedded) = (&drafts.tried[best], self.is_embedded() && verified.is_none());
+        let winner = &drafts.tried[best];
+        // A verified query, or the caller's own, is not doubted as a small model's is.
+        let is_embedded =
+            self.is_embedded() && (self.calls.model.is_some() || winner.is_composed());
         let standing = Standing::of(winner, &drafts.tried, is_embedded);
         let assumptions = by_rule::assumptions(winner, is_embedded);
         // Only what a model itself put right makes a lesson for it.

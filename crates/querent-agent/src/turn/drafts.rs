@@ -77,7 +77,7 @@ impl Turn<'_> {
                 Some(text) if round == 0 => {
                     vec![Candidate { text: text.clone(), ..Candidate::default() }]
                 }
-                _ => match self.draft(drafts, round, step == Step::Search).await {
+                _ => match self.candidates(drafts, round, step).await {
                     Ok(candidates) => candidates,
                     // A doubtful answer in hand beats none.
                     Err(error)
@@ -142,16 +142,32 @@ impl Turn<'_> {
         }
     }
 
-    /// The model's next reply that is no tool call.
-    async fn draft(
+    async fn candidates(
         &mut self,
         drafts: &mut Drafts,
         round: usize,
-        searches: bool,
+        step: Step,
     ) -> Result<Vec<Candidate>, Error> {
-        let model = self.calls.model(&self.thread.question).await?;
+        self.calls.model(&self.thread.question).await?;
         self.view.events.send(Event::Drafting { attempt: round + 1 });
-        drafts.has_searched |= searches;
+        if step != Step::Search {
+            return self.draft(drafts, 1).await;
+        }
+        drafts.has_searched = true;
+        let mut candidates = self.draft(drafts, SEARCH_WIDTH).await?;
+        // Some servers give one sample for each request. The first draft makes up the number.
+        for _ in 1..SEARCH_WIDTH {
+            let missing = SEARCH_WIDTH.saturating_sub(candidates.len());
+            if missing > 1 && !self.is_embedded() {
+                candidates.extend(self.draft(drafts, missing).await?);
+            }
+        }
+        Ok(candidates)
+    }
+
+    /// The model's next reply that is no tool call.
+    async fn draft(&mut self, drafts: &mut Drafts, width: usize) -> Result<Vec<Candidate>, Error> {
+        let (model, searches) = (self.calls.model(&self.thread.question).await?, width > 1);
         loop {
             let drafting = Drafting {
                 settings: self.view.settings,
@@ -163,7 +179,7 @@ impl Turn<'_> {
                 earlier: if searches { &[] } else { &drafts.tried },
                 investigated: &self.investigation.messages,
                 tools: self.tools(),
-                candidates: if searches { SEARCH_WIDTH } else { 1 },
+                candidates: width,
                 foreseen: &drafts.foreseen,
             };
             let mut request = drafting.request();

@@ -89,7 +89,7 @@ async fn an_account_names_what_a_query_lacks_and_what_it_adds() {
         WHERE c.name = 'Tea'";
     assert_eq!(account_of(question, whole), Account::default());
     assert_eq!(account_of(question, &whole.replace("AVG", "SUM")).unmet, ["average"]);
-    assert_eq!(account_of(question, "SELECT AVG(price) FROM product").unmet, ["tea"]);
+    assert_eq!(account_of(question, "SELECT AVG(price) FROM product").unmet, ["tea", "category"]);
     assert_eq!(account_of(question, &format!("{whole} AND grams > 9")).unasked, ["product.grams"]);
 }
 

@@ -58,7 +58,7 @@ SELECT COUNT(*) FROM invoice WHERE issued_at LIKE '2025-0%' AND issued_at < '202
 SELECT SUM(total) FROM invoice WHERE issued_at LIKE '2025-02%'
 
 -- monthly revenue in 2025
-SELECT substr(issued_at, 1, 7), SUM(total) FROM invoice WHERE issued_at >= '2025' GROUP BY 1
+SELECT substr(issued_at, 1, 7), SUM(total) FROM invoice WHERE issued_at >= '2025-01-01' GROUP BY 1
 
 -- top 2 customers by revenue
 SELECT c.name, SUM(total) FROM customer c JOIN invoice i ON i.customer_id = c.id GROUP BY c.id ORDER BY 2 DESC LIMIT 2

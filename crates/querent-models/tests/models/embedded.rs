@@ -140,6 +140,19 @@ async fn a_completion_model_gives_several_candidates_within_the_constraint() {
     );
 }
 
+struct Letters;
+
+impl Constraint for Letters {
+    fn judge(&self, reply: &str) -> Verdict {
+        let is_allowed = reply.bytes().all(|it| it.is_ascii_alphabetic());
+        if is_allowed { Verdict::Continue } else { Verdict::Reject }
+    }
+
+    fn may_end(&self, _: &str) -> bool {
+        false
+    }
+}
+
 /// Goes on with its text where the reply keeps to it, and says all of it again where not.
 struct Foreseeing(String);
 
@@ -152,15 +165,18 @@ impl Guesser for Foreseeing {
 #[tokio::test]
 async fn a_guess_changes_no_reply_whether_it_is_right_or_wrong() {
     let setup = Setup::new().await;
-    let model = load(&install(&setup, TinyModel::chat()).await).await.unwrap();
+    // With tied embeddings, random weights only repeat one token.
+    let tiny = TinyModel { tied_embeddings: false, ..TinyModel::chat() };
+    let model = load(&install(&setup, tiny).await).await.unwrap();
     let reply = async |guess: Option<&str>| {
         let guesser = guess.map(|it| Arc::new(Foreseeing(it.to_owned())) as Arc<dyn Guesser>);
-        let constraint = Some(Arc::new(ThreeDigits) as Arc<dyn Constraint>);
-        let request = Request { guesser, constraint, ..request("one table ", "why") };
+        let constraint = Some(Arc::new(Letters) as Arc<dyn Constraint>);
+        let request =
+            Request { guesser, constraint, max_tokens: 16, ..request("one table ", "why") };
         complete(&*model, request).await.unwrap().candidates.remove(0)
     };
     let plain = reply(None).await;
-    for guess in [&*plain.text, &format!("{}x", &plain.text[..2]), "no digits"] {
+    for guess in [&*plain.text, &format!("{}x", &plain.text[..2]), "1234"] {
         let guessed = reply(Some(guess)).await;
         assert_eq!(guessed.text, plain.text);
         assert!((guessed.log_probability.unwrap() - plain.log_probability.unwrap()).abs() < 0.05);

@@ -50,7 +50,7 @@ pub(crate) fn value_of(word: &str) -> Option<f64> {
     }
     let digits = word.trim_end_matches(char::is_alphabetic);
     let value: f64 = digits.replace(',', "").parse().ok()?;
-    Some(value * scale(&word[digits.len()..]).unwrap_or(1.0))
+    Some(value * scale(&word[digits.len()..]).unwrap_or(1.0)).filter(|it| it.is_finite())
 }
 
 pub(crate) fn ordinal(word: &str) -> Option<usize> {

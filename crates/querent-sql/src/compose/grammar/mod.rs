@@ -83,7 +83,7 @@ pub(super) fn parse<'a>(parts: Vec<Part>, joiner: &'a Joiner<'a>) -> Option<Pars
 
 fn cost_of_leaving(part: &Part) -> f32 {
     match part {
-        Part::Table(_) | Part::Term(_) | Part::Filter(_) => 0.0,
+        Part::Table(_) | Part::Term(_) | Part::Shown(_) | Part::Filter(_) => 0.0,
         Part::Cue(cue) if GLUE.contains(cue) || LISTING.contains(cue) => 0.0,
         Part::Cue(Cue::Ask | Cue::Who | Cue::Stop | Cue::But | Cue::Distinct | Cue::Details) => 0.0,
         Part::Cue(Cue::By | Cue::Each | Cue::Any) => 0.1,

@@ -1,6 +1,8 @@
 //! Sorting, and keeping the first rows.
 
 use super::{Cue, DOWNWARD, GLUE, LISTING, Parser, Part};
+use crate::catalog::ColumnId;
+use crate::compose::roles;
 use crate::plan::{Function, Sort, Term};
 
 const SORTING: &[Cue] = &[Cue::Sort, Cue::Ascending, Cue::Descending];
@@ -122,8 +124,8 @@ impl Parser<'_> {
         Some(())
     }
 
-    fn is_ordered(&self, id: crate::catalog::ColumnId) -> bool {
-        crate::compose::roles::is_numeric(self.catalog, id) || self.catalog.holds_dates(id)
+    fn is_ordered(&self, id: ColumnId) -> bool {
+        roles::is_numeric(self.catalog, id) || self.catalog.holds_dates(id)
     }
 
     fn is_ranking_measure(&self, at: usize, cue: usize) -> bool {
