@@ -13,7 +13,7 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 }
 
 /// A folder that exists keeps its mode: it may be the user's own, with other things in it.
-pub(crate) fn create_folder_of(path: &Path) -> io::Result<&Path> {
+fn create_folder_of(path: &Path) -> io::Result<&Path> {
     let folder = folder_of(path);
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

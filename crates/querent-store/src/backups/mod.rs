@@ -5,8 +5,8 @@
 mod copy;
 mod layout;
 
-use std::fs::File;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{ErrorCode, OpenFlags};
@@ -15,6 +15,9 @@ use tempfile::{NamedTempFile, TempPath};
 
 use crate::backend::Backend;
 use crate::{FORMAT_VERSION, KeyPlace, Store, StoreError, StoreSettings, home, migrations};
+
+const RESTORE_LOCK: &str = "restore.lock";
+const RESTORING: &str = ".querent-restoring-";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Copied {
@@ -59,7 +62,7 @@ pub enum BackupError {
 impl Store {
     /// Writes the store as it is at one moment. The file gets its name only when it is whole.
     pub async fn back_up(settings: &StoreSettings, path: &Path) -> Result<Copied, StoreError> {
-        let unwritable = |error: std::io::Error| match error.kind() {
+        let unwritable = |error: io::Error| match error.kind() {
             ErrorKind::AlreadyExists => BackupError::Exists(path.to_owned()),
             kind => BackupError::Unwritable { path: path.to_owned(), cause: kind.to_string() },
         };
@@ -67,7 +70,7 @@ impl Store {
             return Err(BackupError::Exists(path.to_owned()).into());
         }
         let store = Self::open_existing(settings).await?;
-        let partial = partial_file(home::folder_of(path)).map_err(unwritable)?;
+        let partial = partial_file(home::folder_of(path), ".querent-").map_err(unwritable)?;
         let rows = {
             let backup = Backend::sqlite(partial.to_path_buf())?;
             migrations::upgrade(&backup).await?;
@@ -87,9 +90,10 @@ impl Store {
         replaces: bool,
     ) -> Result<Copied, StoreError> {
         let unfit = |cause: String| BackupError::Unfit { path: path.to_owned(), cause };
-        let beside_store = settings.home.join("restored");
-        let partial = home::create_folder_of(&beside_store).and_then(partial_file);
-        let partial = partial.map_err(|cause| StoreError::file(&settings.home, cause))?;
+        let lock_path = settings.home.join(RESTORE_LOCK);
+        let staging = tokio::task::spawn_blocking(move || staging_file(&lock_path)).await;
+        let staging = staging.map_err(|cause| StoreError::file(&settings.home, cause))?;
+        let (_lock, partial) = staging.map_err(|cause| StoreError::file(&settings.home, cause))?;
         let (from, to) = (path.to_owned(), partial.to_path_buf());
         let copying = tokio::task::spawn_blocking(move || copy_checked(&from, &to)).await;
         copying.map_err(|cause| StoreError::file(path, cause))?.map_err(unfit)?;
@@ -136,8 +140,19 @@ impl Store {
 }
 
 /// Readable by its owner alone.
-fn partial_file(folder: &Path) -> std::io::Result<TempPath> {
-    NamedTempFile::with_prefix_in(".querent-", folder).map(NamedTempFile::into_temp_path)
+fn partial_file(folder: &Path, prefix: &str) -> io::Result<TempPath> {
+    NamedTempFile::with_prefix_in(prefix, folder).map(NamedTempFile::into_temp_path)
+}
+
+/// The lock, and a file beside it. Restores take turns, so any other copy there is a killed one's.
+fn staging_file(lock_path: &Path) -> io::Result<(File, TempPath)> {
+    let (lock, folder) = (home::lock(lock_path)?, home::folder_of(lock_path));
+    for entry in fs::read_dir(folder)?.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(RESTORING) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    Ok((lock, partial_file(folder, RESTORING)?))
 }
 
 /// Through SQLite, which also reads a log that lies beside the file. An `Err` is the cause and its fix.

@@ -173,3 +173,16 @@ async fn a_backup_of_an_older_format_is_migrated_on_its_way_in() {
     assert!(!names.is_empty() && names == texts(&Connection::open(&backup).unwrap(), sources));
     assert!(std::fs::read(&backup).unwrap() == before);
 }
+
+#[tokio::test]
+async fn a_restore_removes_the_copy_that_a_killed_one_left() {
+    let place = Place::sqlite();
+    let (settings, backup) = (place.settings(), backup_of(&place));
+    add(&place.open().await, "kept").await;
+    Store::back_up(&settings, &backup).await.unwrap();
+    let left = place.home().join(".querent-restoring-abc123");
+    std::fs::write(&left, "half").unwrap();
+    Store::restore(&settings, &backup, true).await.unwrap();
+    assert!(!left.exists());
+    assert_all_open(&place.open().await, 1).await;
+}
