@@ -5,12 +5,12 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde_json::Value;
 use uuid::Uuid;
 
 use crate::backend::{Row, Transaction, cells};
 use crate::text::plain;
+use crate::time::ago;
 use crate::{
     ConversationRecord, NewJob, SourceRecord, Store, StoreError, TurnRecord, conversations, jobs,
     sources, turns,
@@ -133,8 +133,7 @@ async fn enter_interrupted(
          AND turns.created_at > $3 AND question = $4 \
          AND name = conversations.id AND conversations.turns = 1 \
          ORDER BY turns.created_at DESC LIMIT 1";
-    let since = Timestamp::now().as_microsecond() - RESUMABLE_FOR.as_micros() as i64;
-    let parameters = cells![&source.id, source.user(), since, question];
+    let parameters = cells![&source.id, source.user(), ago(RESUMABLE_FOR), question];
     match transaction.first(select, parameters).await? {
         Some(mut row) => conversations::touch(transaction, source.user(), &row.text()?, 0).await,
         None => Ok(None),

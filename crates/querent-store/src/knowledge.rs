@@ -6,7 +6,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::backend::{BATCH_KEYS, BATCH_ROWS, Cell, Row, cells, placeholders, value_rows};
+use crate::backend::{
+    BATCH_KEYS, BATCH_ROWS, Cell, Row, Transaction, cells, placeholders, value_rows,
+};
 use crate::text::{digest, plain};
 use crate::{SourceRecord, Store, StoreError};
 
@@ -84,13 +86,21 @@ impl Store {
             }
             changed += transaction.execute(&upsert, parameters).await?;
         }
-        if changed > 0 {
-            let raise =
-                "UPDATE sources SET knowledge_version = knowledge_version + 1 WHERE id = $1";
-            transaction.execute(raise, cells![&source.id]).await?;
+        match changed {
+            0 => transaction.commit().await,
+            _ => commit_change(transaction, source).await,
         }
-        transaction.commit().await
     }
+}
+
+/// What is published is read with the knowledge, so one version tells of a change to either.
+pub(crate) async fn commit_change(
+    transaction: Transaction,
+    source: &SourceRecord,
+) -> Result<(), StoreError> {
+    let raise = "UPDATE sources SET knowledge_version = knowledge_version + 1 WHERE id = $1";
+    transaction.execute(raise, cells![&source.id]).await?;
+    transaction.commit().await
 }
 
 fn record(mut row: Row) -> Result<KnowledgeRecord, StoreError> {

@@ -11,6 +11,7 @@ use uuid::Uuid;
 use crate::backend::{Cell, cells, placeholders};
 use crate::jobs::{COLUMNS, record};
 use crate::text::plain;
+use crate::time::after;
 use crate::{JobRecord, JobState, SourceRecord, Store, StoreError};
 
 /// A job is dead after this many failures.
@@ -128,8 +129,4 @@ impl JobRecord {
     pub fn is_last_attempt(&self) -> bool {
         self.attempts + 1 >= MOST_ATTEMPTS
     }
-}
-
-fn after(wait: Duration) -> Timestamp {
-    Timestamp::now().checked_add(wait).unwrap_or(Timestamp::MAX)
 }

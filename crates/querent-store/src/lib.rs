@@ -36,6 +36,7 @@ mod sign_ins;
 mod sources;
 mod store;
 mod text;
+mod time;
 mod traces;
 mod turns;
 mod unnamed;

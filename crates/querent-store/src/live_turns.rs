@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use crate::backend::{BATCH_KEYS, BATCH_ROWS, Cell, cells, placeholders, value_rows};
 use crate::text::plain;
+use crate::time::ago;
 use crate::{Store, StoreError};
 
 /// The turns of a replica that died are forgotten after this.
@@ -43,7 +44,7 @@ impl Store {
                 "DELETE FROM live_turns WHERE seen_at < $1 OR answer_id IN ({})",
                 placeholders(2, batch.len())
             );
-            let mut parameters = cells![now.as_microsecond() - KEPT_FOR.as_micros() as i64];
+            let mut parameters = cells![ago(KEPT_FOR)];
             parameters.extend(batch.iter().map(Cell::from));
             transaction.execute(&delete, parameters).await?;
         }

@@ -1,8 +1,9 @@
 //! The store's format, and how an older store reaches it.
 //!
 //! A released migration is never edited: add another, and a store of its format to the tests. Each
-//! is SQL that both engines take. Times are BIGINT microseconds since 1970, and JSON is TEXT. Every
-//! table has `owner`, and its rows go when their source is removed.
+//! is SQL that both engines take. Times are BIGINT microseconds since 1970, and JSON is TEXT. A table
+//! of people's records has `owner`, by which a removed user's rows are found. A source's rows go
+//! when it is removed.
 
 use jiff::Timestamp;
 

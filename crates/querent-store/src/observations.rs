@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::backend::{BATCH_KEYS, BATCH_ROWS, Cell, Transaction, placeholders};
+use crate::backend::{BATCH_KEYS, BATCH_ROWS, Cell, Transaction, placeholders, value_rows};
 use crate::{AuditEntry, NewTrace, Store, StoreError, UsageRecord, audit, traces, usage};
 
 #[derive(Clone, Debug, Default)]
@@ -71,8 +71,7 @@ async fn insert<T: Sync>(
 ) -> Result<u64, StoreError> {
     let (width, mut added) = (columns.split(',').count(), 0);
     for batch in records.chunks(BATCH_ROWS) {
-        let row = |index: usize| format!("({})", placeholders(1 + index * width, width));
-        let rows = Vec::from_iter((0..batch.len()).map(row)).join(", ");
+        let rows = value_rows(0, width, batch.len());
         let insert =
             format!("INSERT INTO {table} ({columns}) VALUES {rows} ON CONFLICT DO NOTHING");
         let parameters = batch.iter().flat_map(cells).collect();

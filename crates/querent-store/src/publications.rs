@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::backend::{Row, Transaction, cells};
+use crate::backend::{Row, cells};
 use crate::sharing::login_of;
 use crate::text::plain;
-use crate::{SourceRecord, Store, StoreError};
+use crate::{SourceRecord, Store, StoreError, knowledge};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PublicationRecord {
@@ -55,7 +55,7 @@ impl Store {
             "UPDATE publications SET is_published = 1, owner = $3 WHERE source_id = $1 AND id = $2";
         let transaction = self.write_alone(source).await?;
         transaction.execute(update, cells![&source.id, plain(id), &source.owner]).await?;
-        commit_as_knowledge(transaction, source).await
+        knowledge::commit_change(transaction, source).await
     }
 
     pub async fn remove_publication(
@@ -66,7 +66,7 @@ impl Store {
         let delete = "DELETE FROM publications WHERE source_id = $1 AND id = $2";
         let transaction = self.write_alone(source).await?;
         transaction.execute(delete, cells![&source.id, plain(id)]).await?;
-        commit_as_knowledge(transaction, source).await
+        knowledge::commit_change(transaction, source).await
     }
 
     /// Returns whether it was still only an offer.
@@ -74,16 +74,6 @@ impl Store {
         let delete = "DELETE FROM publications WHERE owner = $1 AND id = $2 AND is_published = 0";
         self.change(delete, cells![owner, plain(id)]).await
     }
-}
-
-/// What is published is read with the knowledge, so one version tells of a change to either.
-async fn commit_as_knowledge(
-    transaction: Transaction,
-    source: &SourceRecord,
-) -> Result<(), StoreError> {
-    let raise = "UPDATE sources SET knowledge_version = knowledge_version + 1 WHERE id = $1";
-    transaction.execute(raise, cells![&source.id]).await?;
-    transaction.commit().await
 }
 
 fn record(mut row: Row) -> Result<PublicationRecord, StoreError> {

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use crate::backend::{Row, Session, cells};
 use crate::text::digest;
+use crate::time::after;
 use crate::{Store, StoreError, UserRecord, users};
 
 /// Past this, a user's oldest sessions end.
@@ -110,8 +111,4 @@ async fn forget_attempts(session: &Session, name: &str) -> Result<u64, StoreErro
 /// What is typed as a name may be a password.
 fn name_digest(name: &str) -> String {
     digest(&[&users::folded(name)])
-}
-
-fn after(wait: Duration) -> i64 {
-    Timestamp::now().as_microsecond() + wait.as_micros() as i64
 }

@@ -185,10 +185,8 @@ impl Store {
 
     /// Also removes every row that belongs to the source. Removing it again does nothing.
     pub async fn remove_source(&self, source: &SourceRecord) -> Result<(), StoreError> {
-        let transaction = self.write().await?;
         let delete = "DELETE FROM sources WHERE id = $1 AND owner = $2";
-        transaction.execute(delete, cells![&source.id, &source.owner]).await?;
-        transaction.commit().await
+        self.change(delete, cells![&source.id, &source.owner]).await.map(drop)
     }
 
     /// A transaction during which the source cannot be removed.

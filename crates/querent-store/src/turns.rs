@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::backend::{Row, cells};
+use crate::backend::{Row, cells, placeholders};
 use crate::text::plain;
 use crate::{Store, StoreError};
 
@@ -85,7 +85,7 @@ impl Store {
         }
         let mut parameters = cells![owner, source_id];
         parameters.extend(answer_ids.iter().map(|it| plain(it).into()));
-        let places = Vec::from_iter((3..=parameters.len()).map(|at| format!("${at}"))).join(", ");
+        let places = placeholders(3, answer_ids.len());
         let select = format!(
             "SELECT answer_id, name, trail \
              FROM turns JOIN conversations ON conversations.id = conversation_id \

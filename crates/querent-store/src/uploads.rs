@@ -9,6 +9,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::backend::{BATCH_KEYS, Cell, Lock, Transaction, cells, placeholders};
+use crate::time::ago;
 use crate::{SourceChange, SourceDetails, SourceRecord, Store, StoreError};
 
 pub struct NewUpload<'a> {
@@ -98,8 +99,7 @@ impl Store {
     /// Those that a killed process left. Writes only if there are some.
     pub async fn abandon_uploads_older_than(&self, age: Duration) -> Result<(), StoreError> {
         let select = "SELECT id FROM uploads WHERE source_id IS NULL AND created_at < $1";
-        let before = Timestamp::now().as_microsecond() - age.as_micros() as i64;
-        let rows = self.read().await?.query(select, cells![before]).await?;
+        let rows = self.read().await?.query(select, cells![ago(age)]).await?;
         for mut row in rows {
             self.abandon_upload(&row.text()?).await?;
         }

@@ -30,10 +30,10 @@ pub(crate) fn placeholders(first: usize, count: usize) -> String {
     Vec::from_iter((first..first + count).map(|number| format!("${number}"))).join(", ")
 }
 
-/// Rows for `VALUES`, which all start with the first parameters: `($1, $2), ($1, $3)` for 1, 1, 2.
+/// Rows for `VALUES`, which all start with the shared parameters: `($1, $2), ($1, $3)` for 1, 1, 2.
 pub(crate) fn value_rows(shared: usize, own: usize, count: usize) -> String {
-    let start = placeholders(1, shared);
-    let row = |index| format!("({start}, {})", placeholders(shared + index * own + 1, own));
+    let start = String::from_iter((1..=shared).map(|number| format!("${number}, ")));
+    let row = |index| format!("({start}{})", placeholders(shared + index * own + 1, own));
     Vec::from_iter((0..count).map(row)).join(", ")
 }
 

@@ -2,7 +2,7 @@
 
 use super::BackupError;
 use super::layout::{self, Table};
-use crate::backend::{Access, BATCH_ROWS, Backend, Row, Transaction, cells, placeholders};
+use crate::backend::{Access, BATCH_ROWS, Backend, Row, Transaction, cells, value_rows};
 use crate::{StoreError, migrations};
 
 /// A batch holds no more than this, or else one row.
@@ -105,11 +105,9 @@ async fn by_row_id(
 }
 
 async fn insert(target: &Transaction, table: &Table, rows: Vec<Row>) -> Result<(), StoreError> {
-    let width = table.columns.len();
-    let values = (0..rows.len()).map(|row| format!("({})", placeholders(row * width + 1, width)));
+    let values = value_rows(0, table.columns.len(), rows.len());
     let (name, columns) = (&table.name, table.columns.join(", "));
-    let insert =
-        format!("INSERT INTO {name} ({columns}) VALUES {}", Vec::from_iter(values).join(", "));
+    let insert = format!("INSERT INTO {name} ({columns}) VALUES {values}");
     let parameters = Vec::from_iter(rows.into_iter().flat_map(Row::rest));
     target.execute(&insert, parameters).await.map(drop)
 }
