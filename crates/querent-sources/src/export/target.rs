@@ -55,6 +55,8 @@ impl Target {
     pub fn commit(self) -> io::Result<()> {
         self.partial.as_file().sync_all()?;
         self.partial.persist(&self.path)?;
+        // The new name must reach the disk too. Not every system lets a folder be opened for that.
+        let _ = File::open(&self.folder).and_then(|it| it.sync_all());
         Ok(())
     }
 }

@@ -58,6 +58,8 @@ impl Entry {
         if let Some(imported) = self.get() {
             return Ok(imported);
         }
+        // Also beforehand, since what a killed run left may take the room that this one needs.
+        self.evict_others();
         let _lock = self.lock(cancel)?;
         if let Some(imported) = self.get() {
             return Ok(imported);
@@ -66,9 +68,7 @@ impl Entry {
         let partial = self.partial_file().map_err(|error| self.failed(error))?;
         let report = build(partial.path())?;
         self.put(partial, &report).map_err(|error| self.failed(error))?;
-        if let Some(imports) = self.folder.parent() {
-            evict(imports, FOLDER_BYTES, GRACE);
-        }
+        self.evict_others();
         let report = Report { is_new: true, ..report };
         Ok(Imported { database: self.folder.join(DATABASE), report })
     }
@@ -98,14 +98,22 @@ impl Entry {
         Ok(())
     }
 
-    /// Waits for any other run that is importing the same files.
+    fn evict_others(&self) {
+        if let Some(imports) = self.folder.parent() {
+            evict(imports, FOLDER_BYTES);
+        }
+    }
+
+    /// Waits for any other run that is importing the same files, or is removing their import.
     fn lock(&self, cancel: &CancellationToken) -> Result<File, SourceError> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.folder).map_err(|error| self.failed(error))?;
+        builder.recursive(true);
         while !cancel.is_cancelled() {
-            match try_lock(&self.folder).map_err(|error| self.failed(error))? {
+            let attempt = try_lock(&self.folder)
+                .or_else(|_| builder.create(&self.folder).and_then(|()| try_lock(&self.folder)));
+            match attempt.map_err(|error| self.failed(error))? {
                 Some(lock) => return Ok(lock),
                 None => std::thread::sleep(LOCK_POLL),
             }
@@ -154,7 +162,7 @@ fn remove_partial_files(folder: &Path) {
 }
 
 /// Removes the imports that were used least lately, and those that never finished.
-fn evict(imports: &Path, most_bytes: u64, grace: Duration) {
+fn evict(imports: &Path, most_bytes: u64) {
     let described = |entry: fs::DirEntry| {
         let folder = entry.path();
         let (_, used) = version_of(&folder.join(RECORD)).or_else(|_| version_of(&folder)).ok()?;
@@ -167,7 +175,7 @@ fn evict(imports: &Path, most_bytes: u64, grace: Duration) {
     for (used, bytes, folder) in entries.into_iter().rev() {
         kept += bytes;
         let Ok(Some(_lock)) = try_lock(&folder) else { continue };
-        if (kept > most_bytes || bytes == 0) && used.elapsed().is_ok_and(|age| age >= grace) {
+        if (kept > most_bytes || bytes == 0) && used.elapsed().is_ok_and(|age| age >= GRACE) {
             let _ = fs::remove_dir_all(folder);
         } else {
             remove_partial_files(&folder);
@@ -191,7 +199,7 @@ mod tests {
             File::create(folder(name).join(RECORD)).unwrap().set_modified(used).unwrap();
         }
         let _lock = try_lock(&folder("busy")).unwrap();
-        evict(imports.path(), 150, GRACE);
+        evict(imports.path(), 150);
 
         let left = ["new", "newer", "old", "busy"].map(|name| folder(name).exists());
         assert_eq!(left, [true, true, false, true]);

@@ -53,6 +53,32 @@ async fn what_a_killed_run_leaves_is_replaced() {
 }
 
 #[tokio::test]
+async fn what_a_killed_run_leaves_goes_even_if_the_next_import_fails() {
+    let folder = Folder::new().with("t.csv", "n\n1\n");
+    let left = database(&folder).await.with_file_name(".partial123");
+    fs::write(&left, "half").unwrap();
+    folder.write("empty.csv", "");
+    assert!(folder.try_import("empty.csv").await.is_err());
+    assert!(!left.exists());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_run_that_waits_goes_on_when_the_import_is_removed() {
+    let folder = Folder::new().with("t.csv", "n\n1\n");
+    let database = database(&folder).await;
+    let lock = fs::File::open(database.with_file_name("lock")).unwrap();
+    lock.lock().unwrap();
+    folder.write("t.csv", "n\n22\n");
+    let removal = async {
+        tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+        fs::rename(database.parent().unwrap(), folder.cache().join("removed")).unwrap();
+    };
+    let (import, ()) = tokio::join!(folder.import(), removal);
+    assert_eq!(import.rows().await, "[[22]]");
+}
+
+#[tokio::test]
 async fn runs_at_the_same_time_import_once() {
     let folder = Folder::new().with("t.csv", format!("n\n{}", "1\n".repeat(5000)));
     let imports = futures_util::future::join_all([(); 4].map(|()| folder.import())).await;
