@@ -1,6 +1,6 @@
 //! What can go wrong with a database. Every message names the cause and the fix.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::export::ExportError;
@@ -106,5 +106,22 @@ impl SourceError {
     /// Whether the fault lies with one query, rather than with the database.
     pub fn is_about_the_query(&self) -> bool {
         matches!(self, Self::Query(_) | Self::Forbidden(_) | Self::Timeout(_) | Self::Blocked)
+    }
+
+    pub(crate) fn driver(cause: impl ToString) -> Self {
+        Self::Driver(cause.to_string())
+    }
+
+    pub(crate) fn url(fault: &str) -> Self {
+        Self::Url(fault.to_owned())
+    }
+
+    pub(crate) fn unreadable(path: &Path, cause: impl ToString) -> Self {
+        Self::Unreadable { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn silent(address: impl ToString, waited: Duration) -> Self {
+        let cause = format!("no answer in {} s", waited.as_secs());
+        Self::Unreachable { address: address.to_string(), cause }
     }
 }

@@ -4,16 +4,16 @@
 
 mod cell;
 pub mod demo;
-pub mod duckdb;
+mod duckdb;
 mod error;
 pub mod export;
 mod feed;
 pub mod files;
 mod listing;
-pub mod mssql;
-pub mod mysql;
+mod mssql;
+mod mysql;
 mod open;
-pub mod oracle;
+mod oracle;
 mod panics;
 pub mod postgres;
 pub mod profile;

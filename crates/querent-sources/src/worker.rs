@@ -31,8 +31,8 @@ impl<C: 'static> Worker<C> {
             Err(error) => drop(opened.send(Err(error))),
         };
         let thread = std::thread::Builder::new().name(name.to_owned()).stack_size(STACK_BYTES);
-        thread.spawn(serve).map_err(stopped)?;
-        outcome.await.map_err(stopped)??;
+        thread.spawn(serve).map_err(SourceError::driver)?;
+        outcome.await.map_err(SourceError::driver)??;
         Ok(Self { jobs })
     }
 
@@ -48,15 +48,13 @@ impl<C: 'static> Worker<C> {
         let job: Job<C> = Box::new(move |connection| {
             let _ = done.send(match stop.is_cancelled() {
                 true => Err(SourceError::Cancelled),
-                false => panics::contained(|| work(connection, stop)).map_err(stopped).flatten(),
+                false => panics::contained(|| work(connection, stop))
+                    .map_err(SourceError::driver)
+                    .flatten(),
             });
         });
-        self.jobs.send(job).map_err(stopped)?;
+        self.jobs.send(job).map_err(SourceError::driver)?;
         let outcome = cancel.run_until_cancelled(outcome).await.ok_or(SourceError::Cancelled)?;
-        outcome.map_err(stopped)?
+        outcome.map_err(SourceError::driver)?
     }
-}
-
-fn stopped(cause: impl ToString) -> SourceError {
-    SourceError::Driver(cause.to_string())
 }

@@ -37,7 +37,7 @@ impl DuckdbSource {
     ) -> Result<Self, SourceError> {
         let open =
             move || Ok(Self { engine: Arc::new(Engine::open(library.as_deref(), &files)?), files });
-        tokio::task::spawn_blocking(open).await.map_err(stopped)?
+        tokio::task::spawn_blocking(open).await.map_err(SourceError::driver)?
     }
 
     /// Each piece of work has a connection of its own, so no temporary object outlives it.
@@ -56,7 +56,7 @@ impl DuckdbSource {
             while outcome.is_err() && !task.is_finished() && interrupt.try_cancel().is_ok() {
                 tokio::time::sleep(INTERRUPT_INTERVAL).await;
             }
-            outcome?.map_err(stopped)?
+            outcome?.map_err(SourceError::driver)?
         };
         supervised(cancel, watched).await
     }
@@ -133,8 +133,4 @@ impl Source for DuckdbSource {
     ) -> Result<Feed, SourceError> {
         self.stream_text(query.statement(), feed, cancel).await
     }
-}
-
-fn stopped(error: tokio::task::JoinError) -> SourceError {
-    SourceError::Driver(error.to_string())
 }

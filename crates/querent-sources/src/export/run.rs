@@ -4,7 +4,7 @@ use std::path::Path;
 
 use querent_sql::Value;
 use querent_sql::guard::ReadOnlyQuery;
-use tokio::task::{JoinError, spawn_blocking};
+use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use super::{Writer, Written};
@@ -40,9 +40,12 @@ pub async fn query(
         Err(error) => Err(error),
     };
     // Awaited even after a failure, so that the partial file is gone before the process is.
-    let writer = writing.await.map_err(stopped)??;
+    let writer = writing.await.map_err(SourceError::driver)??;
     let (first_rows, cancel) = (first_rows?, cancel.clone());
-    Ok((first_rows, spawn_blocking(move || writer.finish(&cancel)).await.map_err(stopped)??))
+    Ok((
+        first_rows,
+        spawn_blocking(move || writer.finish(&cancel)).await.map_err(SourceError::driver)??,
+    ))
 }
 
 /// For a whole result that is already at hand.
@@ -53,13 +56,9 @@ pub async fn rows(
 ) -> Result<Written, SourceError> {
     let (mut writer, cancel) = (Writer::create(path)?, cancel.clone());
     let write = move || writer.write(&result).and_then(|()| writer.finish(&cancel));
-    Ok(spawn_blocking(write).await.map_err(stopped)??)
+    Ok(spawn_blocking(write).await.map_err(SourceError::driver)??)
 }
 
 fn text_bytes(value: &Value) -> u64 {
     (value.bytes() - size_of::<Value>() + CELL_BYTES) as u64
-}
-
-fn stopped(error: JoinError) -> SourceError {
-    SourceError::Driver(error.to_string())
 }

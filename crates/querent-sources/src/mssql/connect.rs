@@ -36,12 +36,9 @@ impl Manager for Settings {
     async fn create(&self) -> Result<Client, SourceError> {
         let session = start_session(self.config.clone(), self.mode, self.confined_to.clone());
         let login = timeout(self.connect_timeout, session);
-        match tokio::spawn(login).await.map_err(|it| SourceError::Driver(it.to_string()))? {
+        match tokio::spawn(login).await.map_err(SourceError::driver)? {
             Ok(outcome) => outcome.map_err(|error| errors::at_login(&self.name, error)),
-            Err(_) => Err(SourceError::Unreachable {
-                address: self.name.clone(),
-                cause: format!("no answer in {} s", self.connect_timeout.as_secs()),
-            }),
+            Err(_) => Err(SourceError::silent(&self.name, self.connect_timeout)),
         }
     }
 

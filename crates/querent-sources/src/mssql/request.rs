@@ -38,8 +38,7 @@ pub(super) async fn perform(
     mut feed: Feed,
     stop: CancellationToken,
 ) -> Result<Feed, SourceError> {
-    let lent = stop.run_until_cancelled(borrowed(&pool)).await;
-    let mut client = lent.ok_or(SourceError::Cancelled)??;
+    let mut client = borrowed(&pool, &stop).await?;
     // SQL Server has no time limit of its own to wait for.
     let (time, patience) = (feed.time(), Duration::ZERO);
     let outcome = within(time, patience, &stop, exchange(&mut client, &request, &mut feed)).await;

@@ -27,11 +27,13 @@ pub(super) struct Settings {
 impl Settings {
     pub fn read(mut address: Address) -> Result<Self, SourceError> {
         let [(host, port)] = address.hosts.as_slice() else {
-            return Err(invalid(&format!("it must name one host. Write {FORM}")));
+            return Err(SourceError::url(&format!("it must name one host. Write {FORM}")));
         };
         let (host, port) = (host.clone(), *port);
         let (Some(user), Some(password)) = (&address.user, &address.password) else {
-            return Err(invalid(&format!("it needs a SQL login and its password. Write {FORM}")));
+            return Err(SourceError::url(&format!(
+                "it needs a SQL login and its password. Write {FORM}"
+            )));
         };
 
         let mut config = Config::new();
@@ -67,7 +69,9 @@ impl Settings {
         match address.take("applicationintent").map(|it| it.to_lowercase()).as_deref() {
             None | Some("readwrite") => {}
             Some("readonly") => config.readonly(true),
-            Some(_) => return Err(invalid("applicationIntent must be ReadOnly or ReadWrite")),
+            Some(_) => {
+                return Err(SourceError::url("applicationIntent must be ReadOnly or ReadWrite"));
+            }
         }
         // SQLAlchemy's URLs name an ODBC driver.
         address.take("driver");
@@ -84,7 +88,7 @@ impl Settings {
 fn take_tls(address: &mut Address, config: &mut Config) -> Result<SslMode, SourceError> {
     let tls = TlsSettings::take_from(address)?;
     if tls.root_certificate.is_some() {
-        return Err(invalid(
+        return Err(SourceError::url(
             "the SQL Server driver always trusts the system's authorities, so sslrootcert cannot \
              replace them. Add yours with trustServerCertificateCA=FILE",
         ));
@@ -132,12 +136,8 @@ fn truth(name: &str, written: &str) -> Result<bool, SourceError> {
     match written.to_lowercase().as_str() {
         "true" | "yes" | "mandatory" => Ok(true),
         "false" | "no" | "optional" => Ok(false),
-        _ => Err(invalid(&format!("{name} must be true or false"))),
+        _ => Err(SourceError::url(&format!("{name} must be true or false"))),
     }
-}
-
-fn invalid(reason: &str) -> SourceError {
-    SourceError::Url(reason.to_owned())
 }
 
 #[cfg(test)]

@@ -70,10 +70,7 @@ impl Connector {
     }
 
     pub async fn connect(&self) -> Result<Session, SourceError> {
-        let silent = |_| SourceError::Unreachable {
-            address: self.to_string(),
-            cause: format!("no answer in {} s", self.patience.as_secs()),
-        };
+        let silent = |_| SourceError::silent(self, self.patience);
         let attempt = async { restrict(self.log_in().await?).await };
         let outcome = tokio::time::timeout(self.patience, attempt).await.map_err(silent)?;
         outcome.map_err(|error| {

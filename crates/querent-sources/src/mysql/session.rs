@@ -53,8 +53,7 @@ pub(super) async fn perform(
     feed: &mut Feed,
     stop: &CancellationToken,
 ) -> Result<(), SourceError> {
-    let mut session =
-        stop.run_until_cancelled(borrowed(pool)).await.ok_or(SourceError::Cancelled)??;
+    let mut session = borrowed(pool, stop).await?;
     let (time, started) = (feed.time(), Instant::now());
     let outcome = within(time, GRACE, stop, read(&mut session, task, sql, feed)).await;
 

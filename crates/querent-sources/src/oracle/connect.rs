@@ -34,12 +34,9 @@ impl Manager for Settings {
     async fn create(&self) -> Result<Worker<Session>, SourceError> {
         let settings = self.clone();
         let start = move || start_session(&settings);
-        timeout(self.connect_timeout, Worker::start("oracle", start)).await.unwrap_or_else(|_| {
-            Err(SourceError::Unreachable {
-                address: self.name.clone(),
-                cause: format!("no answer in {} s", self.connect_timeout.as_secs()),
-            })
-        })
+        timeout(self.connect_timeout, Worker::start("oracle", start))
+            .await
+            .unwrap_or_else(|_| Err(SourceError::silent(&self.name, self.connect_timeout)))
     }
 
     async fn recycle(

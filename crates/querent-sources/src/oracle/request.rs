@@ -31,8 +31,7 @@ pub(super) async fn perform(
     mut feed: Feed,
     stop: CancellationToken,
 ) -> Result<Feed, SourceError> {
-    let lent = stop.run_until_cancelled(borrowed(&pool)).await;
-    let worker = lent.ok_or(SourceError::Cancelled)??;
+    let worker = borrowed(&pool, &stop).await?;
     let time = feed.time();
     let job = move |session: &mut Session, stop| {
         let clock = Clock { started: Instant::now(), time, stop };

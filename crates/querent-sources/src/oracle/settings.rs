@@ -27,11 +27,11 @@ pub(super) struct Settings {
 impl Settings {
     pub fn read(mut address: Address) -> Result<Self, SourceError> {
         let [(host, port)] = address.hosts.as_slice() else {
-            return Err(invalid(&format!("it must name one host. Write {FORM}")));
+            return Err(SourceError::url(&format!("it must name one host. Write {FORM}")));
         };
         let (host, port) = (plain("host", host.clone(), ".-_:")?, port.unwrap_or(DEFAULT_PORT));
         let (Some(user), Some(password)) = (&address.user, &address.password) else {
-            return Err(invalid(&format!("it needs a user and a password. Write {FORM}")));
+            return Err(SourceError::url(&format!("it needs a user and a password. Write {FORM}")));
         };
         let mut config = Config::default().set_credentials(user, password.expose_secret());
 
@@ -40,7 +40,7 @@ impl Settings {
             (Some(service), None) => ("SERVICE_NAME", plain("service", service, ".-_$#")?),
             (None, Some(sid)) => ("SID", plain("SID", sid, ".-_$#")?),
             _ => {
-                return Err(invalid(&format!(
+                return Err(SourceError::url(&format!(
                     "it needs a service or a sid, not both. Write {FORM}"
                 )));
             }
@@ -71,7 +71,7 @@ impl Settings {
         let config = config
             .set_transport_connect_timeout(Some(connect_timeout))
             .set_connect_string(&descriptor)
-            .map_err(|error| invalid(&error.to_string()))?;
+            .map_err(|error| SourceError::url(&error.to_string()))?;
         address.database = Some(database);
         let name = match &schema {
             Some(schema) => format!("{address}?schema={schema}"),
@@ -86,8 +86,10 @@ fn protocol(sslmode: Option<String>, has_wallet: bool) -> Result<&'static str, S
     match (sslmode.map(|it| it.to_lowercase()).as_deref(), has_wallet) {
         (None | Some("disable"), false) => Ok("tcp"),
         (None, true) | (Some("require" | "verify-ca" | "verify-full"), _) => Ok("tcps"),
-        (Some("disable"), true) => Err(invalid("a wallet needs TLS. Remove sslmode=disable")),
-        _ => Err(invalid(
+        (Some("disable"), true) => {
+            Err(SourceError::url("a wallet needs TLS. Remove sslmode=disable"))
+        }
+        _ => Err(SourceError::url(
             "Oracle does not negotiate TLS. Set sslmode to verify-full with the server's TCPS \
              port, or to disable",
         )),
@@ -100,11 +102,9 @@ fn plain(part: &str, name: String, punctuation: &str) -> Result<String, SourceEr
     if name.chars().all(|it| it.is_ascii_alphanumeric() || punctuation.contains(it)) {
         return Ok(name);
     }
-    Err(invalid(&format!("its {part} may hold only letters, digits and any of {punctuation}")))
-}
-
-fn invalid(reason: &str) -> SourceError {
-    SourceError::Url(reason.to_owned())
+    Err(SourceError::url(&format!(
+        "its {part} may hold only letters, digits and any of {punctuation}"
+    )))
 }
 
 #[cfg(test)]

@@ -103,10 +103,7 @@ impl Connector {
                 outcome => outcome,
             }
         };
-        let silent = |_| SourceError::Unreachable {
-            address: self.to_string(),
-            cause: format!("no answer in {} s", self.patience.as_secs()),
-        };
+        let silent = |_| SourceError::silent(self, self.patience);
         let outcome = tokio::time::timeout(self.patience, attempts).await.map_err(silent)?;
         let (client, connection) = outcome.map_err(|error| self.explain_refusal(&error))?;
         Ok((client, tokio::spawn(connection).abort_handle()))

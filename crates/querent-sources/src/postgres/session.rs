@@ -71,8 +71,7 @@ pub(super) async fn perform(
     feed: &mut Feed,
     stop: &CancellationToken,
 ) -> Result<(), SourceError> {
-    let session =
-        stop.run_until_cancelled(borrowed(pool)).await.ok_or(SourceError::Cancelled)??;
+    let session = borrowed(pool, stop).await?;
     let (time, started, mut is_spent) = (feed.time(), Instant::now(), false);
     let begin = opening(time, pool.manager().time_zone.as_deref());
     let outcome =

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use address::may_hold_a_password;
 pub use address::{Address, with_absolute_paths, without_password};
 pub use allowed_hosts::{AllowedHosts, HostRule};
-pub use tls::{SslMode, TlsSettings};
+pub(crate) use tls::{SslMode, TlsSettings};
 
 use crate::SourceError;
 
@@ -43,18 +43,22 @@ where
     M: Manager<Error = SourceError>,
 {
     let pool = Pool::builder(manager).max_size(POOL_SIZE).build();
-    let pool = pool.map_err(|error| SourceError::Driver(error.to_string()))?;
-    drop(borrowed(&pool).await?);
+    let pool = pool.map_err(SourceError::driver)?;
+    drop(borrowed(&pool, &CancellationToken::new()).await?);
     Ok(pool)
 }
 
-pub(crate) async fn borrowed<M>(pool: &Pool<M>) -> Result<Object<M>, SourceError>
+pub(crate) async fn borrowed<M>(
+    pool: &Pool<M>,
+    stop: &CancellationToken,
+) -> Result<Object<M>, SourceError>
 where
     M: Manager<Error = SourceError>,
 {
-    pool.get().await.map_err(|error| match error {
+    let lent = stop.run_until_cancelled(pool.get()).await.ok_or(SourceError::Cancelled)?;
+    lent.map_err(|error| match error {
         PoolError::Backend(error) => error,
-        other => SourceError::Driver(other.to_string()),
+        other => SourceError::driver(other),
     })
 }
 
@@ -70,7 +74,7 @@ where
 {
     let stop = cancel.child_token();
     let _stop_on_drop = stop.clone().drop_guard();
-    tokio::spawn(work(stop)).await.map_err(|error| SourceError::Driver(error.to_string()))?
+    tokio::spawn(work(stop)).await.map_err(SourceError::driver)?
 }
 
 /// Gives up on `work` when `stop` fires, or `patience` after `time` has passed.

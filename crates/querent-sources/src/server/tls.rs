@@ -78,7 +78,7 @@ impl TlsSettings {
         let algorithms = provider.signature_verification_algorithms;
         let builder =
             ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let builder = builder.map_err(|error| SourceError::Driver(error.to_string()))?;
+        let builder = builder.map_err(SourceError::driver)?;
         let (trusted, mut roots) = (self.roots()?, RootCertStore::empty());
         roots.add_parsable_certificates(trusted.iter().cloned());
         let verifier = Arc::new(Verifier { mode: self.mode, trusted, roots, algorithms });
@@ -86,22 +86,19 @@ impl TlsSettings {
         let Some((certificate, key)) = &self.identity else {
             return Ok(builder.with_no_client_auth());
         };
-        let secret = PrivateKeyDer::from_pem_file(key).map_err(|error| unusable(key, error))?;
+        let secret = PrivateKeyDer::from_pem_file(key)
+            .map_err(|error| SourceError::unreadable(key, error))?;
         builder
             .with_client_auth_cert(certificates(certificate)?, secret)
-            .map_err(|error| unusable(key, error))
+            .map_err(|error| SourceError::unreadable(key, error))
     }
 }
 
 fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, SourceError> {
     let read = CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    Some(read.map_err(|error| unusable(path, error))?)
+    Some(read.map_err(|error| SourceError::unreadable(path, error))?)
         .filter(|it| !it.is_empty())
-        .ok_or_else(|| unusable(path, "it holds no PEM certificate"))
-}
-
-fn unusable(path: &Path, cause: impl ToString) -> SourceError {
-    SourceError::Unreadable { path: path.to_owned(), cause: cause.to_string() }
+        .ok_or_else(|| SourceError::unreadable(path, "it holds no PEM certificate"))
 }
 
 /// rustls checks everything or, on request, nothing. The modes in between are built here.

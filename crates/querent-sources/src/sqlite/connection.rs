@@ -12,7 +12,7 @@ use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::{LOG_SUFFIX, MAIN, math, unreadable};
+use super::{LOG_SUFFIX, MAIN, math};
 use crate::SourceError;
 use crate::schemas::{self, Schema};
 
@@ -61,12 +61,15 @@ fn open_file<T>(path: &Path, open: impl Fn(&str) -> rusqlite::Result<T>) -> Resu
         Err(error) if error.kind() == ErrorKind::NotFound => {
             return Err(SourceError::Missing(path.into()));
         }
-        Err(error) => return Err(unreadable(path, error)),
-        Ok(file) if !file.is_file() => return Err(unreadable(path, "it is not a file")),
+        Err(error) => return Err(SourceError::unreadable(path, error)),
+        Ok(file) if !file.is_file() => {
+            return Err(SourceError::unreadable(path, "it is not a file"));
+        }
         Ok(file) if file.len() == 0 => return Err(SourceError::Empty(path.display().to_string())),
         Ok(_) => {}
     }
-    let absolute = std::path::absolute(path).map_err(|error| unreadable(path, error))?;
+    let absolute =
+        std::path::absolute(path).map_err(|error| SourceError::unreadable(path, error))?;
     let uri = format!(
         "file:{}",
         percent_encode(absolute.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC)
@@ -134,7 +137,7 @@ fn explain(path: &Path, error: rusqlite::Error) -> SourceError {
         (
             Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied | ErrorCode::SystemIoFailure),
             error,
-        ) => unreadable(path, error),
+        ) => SourceError::unreadable(path, error),
         (Some(ErrorCode::AuthorizationForStatementDenied), error)
             if error.to_string().contains(char::REPLACEMENT_CHARACTER) =>
         {

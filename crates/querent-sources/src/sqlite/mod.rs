@@ -111,7 +111,3 @@ impl Source for SqliteSource {
         self.stream_text(query.statement(), feed, cancel).await
     }
 }
-
-fn unreadable(path: &Path, cause: impl ToString) -> SourceError {
-    SourceError::Unreadable { path: path.to_owned(), cause: cause.to_string() }
-}

@@ -178,6 +178,6 @@ async fn apart<T: Send + 'static>(
 ) -> Result<T, SourceError> {
     let path = file.to_owned();
     let outcome = tokio::task::spawn_blocking(move || work(&path)).await;
-    let outcome = outcome.map_err(|error| SourceError::Driver(error.to_string()))?;
-    outcome.map_err(|it| SourceError::Unreadable { path: file.to_owned(), cause: it.to_string() })
+    let outcome = outcome.map_err(SourceError::driver)?;
+    outcome.map_err(|it| SourceError::unreadable(file, it))
 }
