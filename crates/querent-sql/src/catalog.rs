@@ -211,9 +211,14 @@ impl Catalog {
         inbound.flat_map(Relationship::pairs).any(|pair| pair.1 == id)
     }
 
+    /// Whether it is, by itself, its table's primary key.
+    pub(crate) fn is_primary_key(&self, id: ColumnId) -> bool {
+        self.tables[id.table].primary_key == [id.column]
+    }
+
     /// Whether it identifies rows or refers to them, rather than describing them.
     pub fn is_identifier(&self, id: ColumnId) -> bool {
-        self.tables[id.table].primary_key == [id.column]
+        self.is_primary_key(id)
             || self.parents_of(id).next().is_some()
             || self.is_referenced(id)
             || words::names_an_id(&self.column(id).name)

@@ -78,9 +78,8 @@ impl Dialect {
             Self::Postgres | Self::Oracle => self.folded(written) == stored,
             Self::Sqlite | Self::Duckdb => written.value.eq_ignore_ascii_case(stored),
             Self::Mysql | Self::Mssql => {
-                let lower = |name: &'_ str| name.to_lowercase();
                 written.value.eq_ignore_ascii_case(stored)
-                    || (!stored.is_ascii() && lower(&written.value) == lower(stored))
+                    || (!stored.is_ascii() && written.value.to_lowercase() == stored.to_lowercase())
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Everything Querent knows about SQL, with no I/O: the catalog, the guard and the checker.
+//! Everything Querent knows about SQL, with no I/O: the catalog, the guard, the checker and access
+//! policies, and the reading of questions and queries by rule.
 //!
 //! This crate is internal to Querent, and its API may change in any release.
 

@@ -72,8 +72,7 @@ pub fn guesses(catalog: &Catalog) -> Vec<Guess> {
     let joined: HashSet<(usize, usize)> =
         references.iter().map(|it| (it.0.table, it.1.table)).collect();
     let is_copy = |child: ColumnId, parent: &ColumnId| {
-        joined.contains(&(child.table, parent.table))
-            && catalog.tables[parent.table].primary_key != [parent.column]
+        joined.contains(&(child.table, parent.table)) && !catalog.is_primary_key(*parent)
     };
 
     let mut guesses: Vec<Guess> = Vec::new();
@@ -101,7 +100,7 @@ fn candidate_keys(catalog: &Catalog) -> Vec<ColumnId> {
         let is_unique = catalog
             .profile(*id)
             .is_some_and(|it| it.unique || table.unique_keys.contains(&vec![id.column]));
-        !table.is_view && (table.primary_key == [id.column] || (is_unique && looks_like_one))
+        !table.is_view && (catalog.is_primary_key(*id) || (is_unique && looks_like_one))
     };
     catalog.all_columns().filter(is_key).collect()
 }
@@ -118,8 +117,7 @@ fn reference_names(catalog: &Catalog, key: ColumnId, is_reference: bool) -> Vec<
         return names;
     }
     // A unique `customer_id` in a table of profiles is itself a reference.
-    let is_first =
-        table.primary_key == [key.column] || (table.primary_key.is_empty() && key.column == 0);
+    let is_first = catalog.is_primary_key(key) || (table.primary_key.is_empty() && key.column == 0);
     if is_first && !is_reference { vec![own, entity] } else { Vec::new() }
 }
 
@@ -134,7 +132,7 @@ fn named_parent(
     let is_number = |id: ColumnId| catalog.profile(id).is_some_and(|it| it.number_range.is_some());
     let whole = stems.concat();
     let named_after_its_table = |key: &ColumnId| whole.contains(&entities[key.table]);
-    if named_after_its_table(&child) && catalog.tables[child.table].primary_key == [child.column] {
+    if named_after_its_table(&child) && catalog.is_primary_key(child) {
         return None;
     }
     // `billing_address_id` is tried whole, then as `address_id`.

@@ -164,3 +164,8 @@ pub fn shortened(text: &str, characters: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// A piece of the user's text that is short enough for a message and safe on a terminal.
+pub(crate) fn excerpt(text: &str) -> String {
+    shortened(&one_line(text), 64)
+}

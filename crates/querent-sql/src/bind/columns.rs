@@ -46,7 +46,7 @@ impl<'a> Binding<'a> {
             _ => {}
         }
         let Some(parts) = syntax::parts(expr) else {
-            return self.gap(Some(scope), format!("`{}`", words::shortened(&expr.to_string(), 40)));
+            return self.gap(scope, format!("`{}`", words::shortened(&expr.to_string(), 40)));
         };
         let takes_unit = self.catalog.dialect != Dialect::Duckdb
             && parts.len() > 1 + usize::from(self.catalog.dialect == Dialect::Mysql)
@@ -108,13 +108,14 @@ impl<'a> Binding<'a> {
         let is_struct =
             || qualifier.is_some_and(|it| !self.columns_called(scope, None, it).0.is_empty());
         if is_pseudo {
-        } else if dialect == Dialect::Sqlite && qualifier.is_none() && name.quote_style == Some('"')
-        {
+            return;
+        }
+        if dialect == Dialect::Sqlite && qualifier.is_none() && name.quote_style == Some('"') {
             self.strings.insert(address(expr));
         } else if matches!(dialect, Dialect::Postgres | Dialect::Duckdb)
             && ((qualifier.is_none() && is_whole_row()) || is_struct())
         {
-            self.gap(Some(scope), format!("`{expr}`"));
+            self.gap(scope, format!("`{expr}`"));
         } else {
             self.scopes[scope].understood = false;
             self.problems.push(Problem::UnknownColumn { scope, expr: Some(expr), qualifier, name });

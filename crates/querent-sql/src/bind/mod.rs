@@ -233,10 +233,8 @@ impl<'a> Binding<'a> {
         self.relation(column).qualifier.map_or(name.clone(), |it| format!("{it}.{name}"))
     }
 
-    fn gap(&mut self, scope: Option<usize>, what: impl Into<String>) {
-        if let Some(scope) = scope {
-            self.scopes[scope].understood = false;
-        }
+    fn gap(&mut self, scope: usize, what: impl Into<String>) {
+        self.scopes[scope].understood = false;
         let what = what.into();
         if !self.gaps.contains(&what) {
             self.gaps.push(what);

@@ -118,7 +118,7 @@ impl<'a> Binding<'a> {
             understood: true,
         });
         if !select.connect_by.is_empty() || !select.lateral_views.is_empty() {
-            self.gap(Some(id), "CONNECT BY or LATERAL VIEW");
+            self.gap(id, "CONNECT BY or LATERAL VIEW");
         }
         self.bind_from(id, place);
 
@@ -175,7 +175,7 @@ impl<'a> Binding<'a> {
                 return self.expand_star(scope, syntax::last_ident(name));
             }
             _ => {
-                self.gap(Some(scope), format!("`{item}`"));
+                self.gap(scope, format!("`{item}`"));
                 return false;
             }
         };

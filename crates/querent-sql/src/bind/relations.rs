@@ -50,7 +50,7 @@ impl<'a> Binding<'a> {
                 J::CrossApply => (JoinKind::Other, None, (false, false)),
                 J::OuterApply => (JoinKind::Other, None, (false, true)),
                 _ => {
-                    self.gap(Some(scope), "this kind of join");
+                    self.gap(scope, "this kind of join");
                     (JoinKind::Other, None, (false, false))
                 }
             };
@@ -138,12 +138,12 @@ impl<'a> Binding<'a> {
                 )
             }
             TableFactor::Table { name, alias, .. } | TableFactor::Function { name, alias, .. } => {
-                self.gap(Some(scope), format!("the table function {name}"));
+                self.gap(scope, format!("the table function {name}"));
                 qualifier = syntax::last_ident(name);
                 (Shape::unknown(), alias)
             }
             _ => {
-                self.gap(Some(scope), format!("`{}`", words::shortened(&factor.to_string(), 40)));
+                self.gap(scope, format!("`{}`", words::shortened(&factor.to_string(), 40)));
                 (Shape::unknown(), &None)
             }
         };
@@ -233,7 +233,7 @@ impl<'a> Binding<'a> {
         if parts == ["dual"] {
             return Shape { keys: vec![Vec::new()], ..Shape::default() };
         } else if is_system || is_left_out {
-            self.gap(Some(scope), format!("the table {name}, which is not in Querent's catalog"));
+            self.gap(scope, format!("the table {name}, which is not in Querent's catalog"));
         } else {
             let relation = self.scopes[scope].relations.len();
             self.scopes[scope].understood = false;

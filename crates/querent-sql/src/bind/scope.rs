@@ -119,13 +119,38 @@ pub(crate) struct Link<'a> {
     pub expr: Option<&'a Expr>,
 }
 
+impl Link<'_> {
+    pub fn touches(&self, relation: usize) -> bool {
+        self.left.relation == relation || self.right.relation == relation
+    }
+
+    /// Its column in a relation that it touches, and then its other column.
+    pub fn seen_from(&self, relation: usize) -> (ColumnRef, ColumnRef) {
+        if self.left.relation == relation {
+            (self.left, self.right)
+        } else {
+            (self.right, self.left)
+        }
+    }
+}
+
 impl<'a> Scope<'a> {
+    /// The places in the catalog of the stored tables and views in its FROM.
+    pub fn tables(&self) -> Vec<usize> {
+        self.relations.iter().filter_map(|it| it.table).collect()
+    }
+
     /// The conditions that AND joins in WHERE.
     pub fn filters(&self) -> Vec<&'a Expr> {
         syntax::conjuncts(self.select.selection.as_ref())
     }
 
-    /// Those, and the conditions of every ON.
+    /// Whether this very node is one of those.
+    pub fn has_filter(&self, expr: &Expr) -> bool {
+        self.filters().into_iter().any(|it| std::ptr::eq(it, expr))
+    }
+
+    /// Its filters, and the conditions of every ON.
     pub fn conditions(&self) -> Vec<&'a Expr> {
         self.relations
             .iter()
@@ -197,6 +222,12 @@ impl<'a> Scope<'a> {
             .iter()
             .position(|it| it.origin == Some(origin))?;
         Some(ColumnRef { scope: self.id, relation, field })
+    }
+
+    /// The same, where just one of its relations does.
+    pub fn sole_column_from(&self, origin: ColumnId) -> Option<ColumnRef> {
+        let mut columns = (0..self.relations.len()).filter_map(|it| self.column_from(it, origin));
+        columns.next().filter(|_| columns.next().is_none())
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (ColumnRef, &Field)> {

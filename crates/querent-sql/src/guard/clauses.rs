@@ -5,9 +5,10 @@
 
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
-use super::refusal::{Refusal, RefusalKind, excerpt};
+use super::refusal::{Refusal, RefusalKind};
 use super::tokens::{bare_word, is_one_of, token_at, token_before};
 use crate::Dialect::{self, Duckdb, Mssql, Mysql, Oracle};
+use crate::words::excerpt;
 
 const CHANGING_STATEMENTS: &str = "
     abort alter analyse analyze associate attach audit backup begin binlog bulk cache call change

@@ -6,10 +6,11 @@ use sqlparser::ast::Query;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan};
 
-use super::refusal::{Refusal, RefusalKind, excerpt};
+use super::refusal::{Refusal, RefusalKind};
 use super::tokens::{is_one_of, second_statement};
 use super::{limits, rewrite};
 use crate::Dialect;
+use crate::words::excerpt;
 
 /// The parser clones operands as it goes, before the tree's true depth can be checked. Past this
 /// estimate that could overflow the caller's stack, so it gets one of its own.

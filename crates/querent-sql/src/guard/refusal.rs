@@ -53,14 +53,3 @@ impl Refusal {
         Self { span: Span::locate(sql, span), ..self }
     }
 }
-
-/// A piece of the user's text that is short enough for a message and safe on a terminal.
-pub(super) fn excerpt(text: &str) -> String {
-    const MAX_CHARACTERS: usize = 64;
-    let mut characters = text.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let mut excerpt: String = characters.by_ref().take(MAX_CHARACTERS).collect();
-    if characters.next().is_some() {
-        excerpt.push('…');
-    }
-    excerpt
-}

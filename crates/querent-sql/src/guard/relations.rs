@@ -2,9 +2,10 @@
 
 use sqlparser::ast::Ident;
 
-use super::refusal::{Refusal, RefusalKind, excerpt};
+use super::refusal::{Refusal, RefusalKind};
 use super::{Guard, clauses, functions};
 use crate::Dialect::{self, Duckdb, Mssql, Mysql, Oracle, Postgres, Sqlite};
+use crate::words::excerpt;
 
 /// Catalogs that hold passwords, keys, server files or raw storage. An entry without a schema
 /// matches in every schema, and `*` at the start or end of a name stands for anything.

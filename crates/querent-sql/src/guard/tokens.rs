@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, Whitespace};
 
-use super::refusal::{Refusal, RefusalKind, excerpt};
+use super::refusal::{Refusal, RefusalKind};
 use super::scan::{Scan, scan};
+use crate::words::excerpt;
 use crate::{Dialect, Span};
 
 pub(super) struct Statement {

@@ -128,7 +128,7 @@ fn removed() -> Expr {
     Expr::value(Value::Placeholder("removed".into()))
 }
 
-pub(crate) fn and(earlier: Option<Expr>, condition: Expr) -> Expr {
+fn and(earlier: Option<Expr>, condition: Expr) -> Expr {
     let guarded = |expr: Expr| match expr {
         Expr::BinaryOp { op: BinaryOperator::Or, .. } => Expr::Nested(Box::new(expr)),
         _ => expr,

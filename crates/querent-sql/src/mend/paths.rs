@@ -12,7 +12,12 @@ pub(crate) struct Path<'a> {
     pub steps: Vec<&'a Relationship>,
 }
 
-impl Path<'_> {
+impl<'a> Path<'a> {
+    /// The one step from a child to its parent.
+    pub fn up(step: &'a Relationship) -> Self {
+        Self { tables: vec![step.child, step.parent], steps: vec![step] }
+    }
+
     pub fn end(&self) -> usize {
         self.tables[self.steps.len()]
     }

@@ -101,7 +101,7 @@ impl Denial {
 }
 
 fn excerpt(text: impl ToString) -> String {
-    words::shortened(&words::one_line(&text.to_string()), 64)
+    words::excerpt(&text.to_string())
 }
 
 impl Policy {

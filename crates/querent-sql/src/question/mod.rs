@@ -73,7 +73,7 @@ impl Question {
     }
 
     /// How many words come before the first of these phrases.
-    pub fn position_of(&self, phrases: &[&str]) -> Option<usize> {
+    fn position_of(&self, phrases: &[&str]) -> Option<usize> {
         let start = phrases.iter().filter_map(|it| self.spaced.find(&format!(" {it} "))).min()?;
         Some(self.spaced[..start].matches(' ').count())
     }

@@ -31,7 +31,7 @@ impl<'a> Reader<'a> {
         keys
     }
 
-    fn origins(&self, one: ColumnRef, other: ColumnRef) -> Option<(ColumnId, ColumnId)> {
+    pub(super) fn origins(&self, one: ColumnRef, other: ColumnRef) -> Option<(ColumnId, ColumnId)> {
         self.binding.field(one).origin.zip(self.binding.field(other).origin)
     }
 
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
     pub(super) fn are_keys(&self, one: ColumnRef, other: ColumnRef) -> bool {
         let catalog = self.catalog;
         let home = |id: ColumnId| {
-            let is_own_key = catalog.tables[id.table].primary_key == [id.column];
+            let is_own_key = catalog.is_primary_key(id);
             catalog.parents_of(id).next().or(is_own_key.then_some(id))
         };
         let may_agree = |(one, other): (ColumnId, ColumnId)| {
@@ -140,8 +140,7 @@ impl<'a> Reader<'a> {
             let stored = self.binding.field(column).origin.filter(|_| relation.table.is_some());
             ends.iter().any(|it| it.0 == column)
                 || stored.is_some_and(|it| {
-                    !self.catalog.column(it).nullable
-                        || self.catalog.tables[it.table].primary_key == [it.column]
+                    !self.catalog.column(it).nullable || self.catalog.is_primary_key(it)
                 })
         };
         let test = scope.filters().into_iter().find(|filter| {

@@ -21,8 +21,7 @@ impl<'a> Reader<'a> {
             return None;
         }
         let correlation = self.correlations(scope).into_iter().find(|it| {
-            let origins =
-                self.binding.field(it.inner).origin.zip(self.binding.field(it.outer).origin);
+            let origins = self.origins(it.inner, it.outer);
             origins.is_some_and(|(inner, outer)| !self.has_several_ways(inner, outer))
         });
         let said: Vec<&Expr> = correlation.iter().map(|it| it.expr).collect();
@@ -85,8 +84,7 @@ impl<'a> Reader<'a> {
     fn ownership(&self, tested: ColumnRef, scope: &Scope<'a>) -> Option<Condition> {
         let [output] = &scope.outputs[..] else { return None };
         let listed = output.column.filter(|it| it.scope == scope.id)?;
-        let (one, other) =
-            self.binding.field(tested).origin.zip(self.binding.field(listed).origin)?;
+        let (one, other) = self.origins(tested, listed)?;
         let is_plain = !scope.is_grouped() && scope.select.top.is_none();
         (is_plain && self.are_related(tested, listed) && !self.has_several_ways(one, other)).then(
             || Condition::Has {
@@ -128,14 +126,7 @@ impl<'a> Reader<'a> {
             .filter(|it| !keys.iter().any(|key| std::ptr::eq(*key, *it)));
         let mut named = named.to_vec();
         named.extend(filters.flat_map(|it| self.binding.relations_in(scope, it)));
-        let is_end = |at: usize| {
-            scope
-                .links
-                .iter()
-                .filter(|it| it.left.relation == at || it.right.relation == at)
-                .count()
-                < 2
-        };
+        let is_end = |at: usize| scope.links.iter().filter(|it| it.touches(at)).count() < 2;
         let unnamed = (0..scope.relations.len())
             .filter(|at| !named.contains(at) && !scope.relations[*at].optional && is_end(*at));
         let mut conditions: Vec<_> =

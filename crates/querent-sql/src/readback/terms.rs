@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
 
     /// The noun of which each different value of a column is one.
     fn identified_by(&self, column: ColumnId) -> Option<String> {
-        let is_key = |it: &ColumnId| self.catalog.tables[it.table].primary_key == [it.column];
+        let is_key = |it: &ColumnId| self.catalog.is_primary_key(*it);
         let key = [column].into_iter().chain(self.catalog.parents_of(column)).find(is_key)?;
         Some(self.catalog.tables[key.table].noun())
     }

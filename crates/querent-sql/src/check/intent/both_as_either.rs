@@ -12,6 +12,8 @@ use crate::syntax;
 use crate::words;
 
 const CODE: &str = "both-as-either";
+pub(in crate::check) const HINT: &str =
+    "find the rows for each on its own, and keep what they have in common";
 
 pub(super) fn check(cx: &Context<'_>) {
     if !cx.asks(&["both", "shared by", "in common"])
@@ -75,8 +77,7 @@ fn check_filter<'a>(cx: &Context<'a>, scope: &Scope<'a>, filter: &'a Expr) -> Op
         CODE,
         format!("the question asks for both, but {} is met by either", cx.quote(filter)),
     );
-    let hint = "find the rows for each on its own, and keep what they have in common";
-    cx.report(finding.hint(hint), filter, requiring_each(cx, scope, &[filter], &choices));
+    cx.report(finding.hint(HINT), filter, requiring_each(cx, scope, &[filter], &choices));
     Some(())
 }
 

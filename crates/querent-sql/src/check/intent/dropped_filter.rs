@@ -75,18 +75,17 @@ fn restoring<'a>(
     column: ColumnId,
     condition: impl Fn(&str) -> String,
 ) -> Option<Mend> {
-    let column_for =
-        |origin| sole((0..scope.relations.len()).filter_map(|it| scope.column_from(it, origin)));
-    let starts: Vec<usize> = scope.relations.iter().filter_map(|it| it.table).collect();
+    let starts = scope.tables();
     if !scope.joins_are_inner() {
         return None;
     }
     if starts.contains(&column.table) {
-        return cx.mend().add_filter(scope.select, &condition(&cx.spell(column_for(column)?)));
+        let name = cx.spell(scope.sole_column_from(column)?);
+        return cx.mend().add_filter(scope.select, &condition(&name));
     }
     let path = sole(paths::shortest(cx.catalog, &starts, |it| it == column.table, 3))
         .filter(|it| !it.has_peak())?;
-    let start = cx.spell(column_for(sole(path.pairs(0))?.0)?);
+    let start = cx.spell(scope.sole_column_from(sole(path.pairs(0))?.0)?);
     let condition = condition(&cx.dialect.spell(&cx.catalog.column(column).name));
     cx.mend().add_filter(scope.select, &paths::reaching(cx.catalog, &path, &start, &condition)?)
 }

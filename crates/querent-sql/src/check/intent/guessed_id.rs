@@ -22,10 +22,8 @@ fn check_comparison<'a>(
 ) -> Option<()> {
     let catalog = cx.catalog;
     let origin = cx.origin(comparison.subject)?;
-    let key = catalog
-        .parents_of(origin)
-        .next()
-        .or((catalog.tables[origin.table].primary_key == [origin.column]).then_some(origin))?;
+    let key =
+        catalog.parents_of(origin).next().or(catalog.is_primary_key(origin).then_some(origin))?;
     let is_given = |id: f64| {
         question.numbers.iter().any(|it| it.value == id)
             || question.is_given(&id.to_string())
@@ -57,7 +55,7 @@ fn check_comparison<'a>(
                     .equating(&cx.dialect.spell(&catalog.column(named[0].0).name), &values);
                 paths::reaching(
                     catalog,
-                    &Path { tables: vec![step.child, step.parent], steps: vec![step] },
+                    &Path::up(step),
                     &comparison.subject.to_string(),
                     &condition,
                 )?

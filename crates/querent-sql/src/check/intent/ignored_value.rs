@@ -14,8 +14,7 @@ pub(super) fn check(cx: &Context<'_>) {
     else {
         return;
     };
-    let tables: Vec<usize> =
-        cx.scopes.iter().flat_map(|it| &it.relations).filter_map(|it| it.table).collect();
+    let tables: Vec<usize> = cx.scopes.iter().flat_map(Scope::tables).collect();
     let is_near = |table: usize| {
         tables.contains(&table)
             || !paths::shortest(cx.catalog, &tables, |it| it == table, 3).is_empty()
@@ -106,15 +105,13 @@ pub(super) fn is_used(cx: &Context<'_>, mention: &Mention) -> bool {
 /// Adds the filter, where only one column can be meant and nothing filters on it yet.
 fn filtering<'a>(cx: &Context<'a>, scope: &Scope<'a>, mention: &Mention) -> Option<Mend> {
     let catalog = cx.catalog;
-    let column_for =
-        |origin| sole((0..scope.relations.len()).filter_map(|it| scope.column_from(it, origin)));
     if is_compared(cx, mention) || !scope.joins_are_inner() {
         return None;
     }
     let in_from: Vec<_> = mention
         .places
         .iter()
-        .filter_map(|(origin, value)| Some((column_for(*origin)?, value)))
+        .filter_map(|(origin, value)| Some((scope.sole_column_from(*origin)?, value)))
         .collect();
     if !in_from.is_empty() {
         let (column, value) = sole(in_from)?;
@@ -123,7 +120,7 @@ fn filtering<'a>(cx: &Context<'a>, scope: &Scope<'a>, mention: &Mention) -> Opti
             &format!("{} = {}", cx.spell(column), cx.dialect.text_literal(value)),
         );
     }
-    let starts: Vec<usize> = scope.relations.iter().filter_map(|it| it.table).collect();
+    let starts = scope.tables();
     let path = sole(paths::shortest(
         catalog,
         &starts,
@@ -137,6 +134,6 @@ fn filtering<'a>(cx: &Context<'a>, scope: &Scope<'a>, mention: &Mention) -> Opti
         cx.dialect.spell(&catalog.column(*origin).name),
         cx.dialect.text_literal(value)
     );
-    let start = cx.spell(column_for(sole(path.pairs(0))?.0)?);
+    let start = cx.spell(scope.sole_column_from(sole(path.pairs(0))?.0)?);
     cx.mend().add_filter(scope.select, &paths::reaching(catalog, &path, &start, &condition)?)
 }

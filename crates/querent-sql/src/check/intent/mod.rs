@@ -1,4 +1,4 @@
-//! Checks that hold the query against its question. Without a question they find nothing.
+//! Checks that hold the query against its question, and the moment at which that was asked.
 
 pub(super) mod both_as_either;
 mod clock;

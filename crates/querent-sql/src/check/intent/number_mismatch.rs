@@ -8,6 +8,8 @@ use crate::check::context::Context;
 use crate::mend::paths::sole;
 use crate::question::Number;
 
+const CODE: &str = "number-mismatch";
+
 pub(super) fn check(cx: &Context<'_>) {
     for number in cx.question.iter().filter(|_| cx.is_understood()).flat_map(|it| &it.numbers) {
         check_direction(cx, number);
@@ -34,8 +36,7 @@ fn check_limit(cx: &Context<'_>, number: &Number) -> Option<()> {
     };
     let message =
         format!("the question says \"{word} {}\", and the query keeps {kept}", number.value);
-    let finding =
-        Finding::warning("number-mismatch", message).hint(format!("keep {}", number.value));
+    let finding = Finding::warning(CODE, message).hint(format!("keep {}", number.value));
     cx.report(finding, limit, cx.mend().replace(limit, &number.value.to_string()));
     Some(())
 }
@@ -83,7 +84,7 @@ fn check_direction(cx: &Context<'_>, number: &Number) -> Option<()> {
         cx.quote(comparison.expr)
     );
     cx.report(
-        Finding::warning("number-mismatch", message).hint(format!("write {sql}")),
+        Finding::warning(CODE, message).hint(format!("write {sql}")),
         comparison.expr,
         cx.mend().replace(comparison.expr, &sql),
     );

@@ -8,7 +8,6 @@ use crate::check::context::Context;
 use crate::check::values::shown;
 use crate::check::{Finding, Severity};
 use crate::question::Question;
-use crate::syntax::address;
 use crate::{synonyms, words};
 
 const CODE: &str = "filter-not-asked";
@@ -32,7 +31,7 @@ fn check_filter<'a>(
     let scope = &cx.scopes[comparison.scope];
     let origin = cx.origin(comparison.subject)?;
     let [(_, Literal::Text(text))] = &comparison.operands[..] else { return None };
-    let is_filter = scope.filters().iter().any(|it| address(*it) == address(comparison.expr));
+    let is_filter = scope.has_filter(comparison.expr);
     let is_asked = question.is_given(text)
         || question.is_given(&cx.catalog.column(origin).name)
         || question.spells(text) && (text.len() > 2 || question.has_stem(&text.to_lowercase()))

@@ -8,6 +8,8 @@ use crate::mend::paths::sole;
 use crate::question::Question;
 use crate::words;
 
+const CODE: &str = "join-not-asked";
+
 pub(super) fn check(cx: &Context<'_>) {
     let Some(question) = cx.question.filter(|it| it.is_english()) else { return };
     if let Some(scope) = cx.result_scope().filter(|it| it.joins_are_inner() && !it.selects_all()) {
@@ -25,10 +27,8 @@ fn check_join<'a>(
 ) -> Option<()> {
     let relation = &scope.relations[at];
     let table = &cx.catalog.tables[relation.table?];
-    let link =
-        sole(scope.links.iter().filter(|it| it.left.relation == at || it.right.relation == at))?;
-    let (own, other) =
-        if link.left.relation == at { (link.left, link.right) } else { (link.right, link.left) };
+    let link = sole(scope.links.iter().filter(|it| it.touches(at)))?;
+    let (own, other) = link.seen_from(at);
     let is_read = scope.expressions.iter().any(|(clause, expr)| {
         cx.column(expr).is_some_and(|it| {
             it.scope == scope.id
@@ -66,8 +66,7 @@ fn check_join<'a>(
     }
     let mut joins = Joins::of(cx, scope)?;
     joins.extract(&[at]);
-    let count =
-        |rows: String| cx.numbers("join-not-asked", scope, &format!("SELECT COUNT(*) {rows}"));
+    let count = |rows: String| cx.numbers(CODE, scope, &format!("SELECT COUNT(*) {rows}"));
     let (with, without) = (count(cx.source_rows(scope, &[])), count(joins.remaining_rows()));
     let ([with], [without]) = (with?, without?);
     let only_repeats = with > without
@@ -82,7 +81,7 @@ fn check_join<'a>(
         words::grouped(with as u64)
     );
     cx.report(
-        Finding::warning("join-not-asked", message)
+        Finding::warning(CODE, message)
             .hint("leave the join out, unless the question is only about rows that have one"),
         relation.factor,
         None,

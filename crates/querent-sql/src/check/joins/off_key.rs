@@ -61,7 +61,7 @@ fn check_subquery<'a>(cx: &Context<'a>, scope: &Scope<'a>, expr: &'a Expr) -> Op
     let (left, right) = (cx.origin(outer)?, cx.origin(inner)?);
     let finding = mismatch(cx, left, right)?;
     let path =
-        best(paths::shortest(cx.catalog, &[left.table], |it| it == right.table, 1), [left, right]);
+        best(paths::shortest(cx.catalog, &[left.table], |it| it == right.table, 1), &[left, right]);
     let mend = path.filter(|_| !inner_scope.is_grouped()).and_then(|path| {
         let (own, other) = sole(path.pairs(0))?;
         let respell = |side: &Expr, origin| {
@@ -94,10 +94,8 @@ fn mismatch(cx: &Context<'_>, left: ColumnId, right: ColumnId) -> Option<Finding
     // The table whose rows a column identifies, where the keys say so.
     let entity = |lineage: &[ColumnId]| {
         let root = lineage[lineage.len() - 1];
-        (lineage.len() > 1
-            || catalog.is_referenced(root)
-            || catalog.tables[root.table].primary_key == [root.column])
-        .then_some(root.table)
+        (lineage.len() > 1 || catalog.is_referenced(root) || catalog.is_primary_key(root))
+            .then_some(root.table)
     };
     let same_name =
         words::fold(&catalog.column(left).name) == words::fold(&catalog.column(right).name);
@@ -161,14 +159,9 @@ fn key_hint(catalog: &Catalog, left: ColumnId, right: ColumnId) -> String {
 }
 
 /// The only way, or the only one through a column that the author chose.
-fn best<'a>(
-    ways: Vec<Path<'a>>,
-    chosen: impl IntoIterator<Item = ColumnId> + Clone,
-) -> Option<Path<'a>> {
+fn best<'a>(ways: Vec<Path<'a>>, chosen: &[ColumnId]) -> Option<Path<'a>> {
     let is_sole = ways.len() == 1;
-    sole(
-        ways.into_iter().filter(|way| is_sole || chosen.clone().into_iter().any(|it| way.uses(it))),
-    )
+    sole(ways.into_iter().filter(|way| is_sole || chosen.iter().any(|it| way.uses(*it))))
 }
 
 fn rejoin<'a>(
@@ -178,14 +171,22 @@ fn rejoin<'a>(
     chosen: [ColumnId; 2],
 ) -> Option<(String, Mend)> {
     let (condition, ends) = (link.expr?, [link.left.relation, link.right.relation]);
+    along_keys(cx, scope, condition, ends, chosen.map(|it| it.table), &chosen)
+}
+
+/// Replaces the one condition between two relations: in place, or else by way of other tables.
+fn along_keys<'a>(
+    cx: &Context<'a>,
+    scope: &Scope<'a>,
+    condition: &'a Expr,
+    ends: [usize; 2],
+    [from, to]: [usize; 2],
+    chosen: &[ColumnId],
+) -> Option<(String, Mend)> {
     is_the_only_link(cx, scope, condition, ends).then_some(())?;
-    let direct = best(
-        paths::shortest(cx.catalog, &[chosen[0].table], |it| it == chosen[1].table, 1),
-        chosen,
-    );
-    direct
+    best(paths::shortest(cx.catalog, &[from], |it| it == to, 1), chosen)
         .and_then(|path| in_place(cx, scope, condition, ends, &path))
-        .or_else(|| connect(cx, scope, Some(condition), ends, &chosen))
+        .or_else(|| connect(cx, scope, Some(condition), ends, chosen))
 }
 
 /// Between tables that are joined anyway, an equality is a filter, which no mend may replace.
@@ -232,10 +233,8 @@ pub(super) fn connect<'a>(
         members.filter_map(|(relation, _)| relation.table).collect()
     };
     let (starts, goals) = (tables_around(ends[0]), tables_around(ends[1]));
-    let path = best(
-        paths::shortest(cx.catalog, &starts, |it| goals.contains(&it), MOST_STEPS),
-        chosen.iter().copied(),
-    )?;
+    let path =
+        best(paths::shortest(cx.catalog, &starts, |it| goals.contains(&it), MOST_STEPS), chosen)?;
     // A long way that also changes direction is as likely a sign of the wrong table.
     let ascents =
         path.steps.iter().zip(&path.tables).filter(|(step, from)| step.child == **from).count();
@@ -275,12 +274,7 @@ pub(in crate::check) fn for_broken_condition<'a>(
         _ => None,
     };
     let ends = [relation(left)?, relation(right)?];
-    is_the_only_link(cx, scope, condition, ends).then_some(())?;
     let tables = [scope.relations[ends[0]].table?, scope.relations[ends[1]].table?];
     let chosen: Vec<ColumnId> = [left, right].into_iter().filter_map(|it| cx.origin(it)).collect();
-    let direct =
-        best(paths::shortest(cx.catalog, &tables[..1], |it| it == tables[1], 1), chosen.clone());
-    direct
-        .and_then(|path| in_place(cx, scope, condition, ends, &path))
-        .or_else(|| connect(cx, scope, Some(condition), ends, &chosen))
+    along_keys(cx, scope, condition, ends, tables, &chosen)
 }

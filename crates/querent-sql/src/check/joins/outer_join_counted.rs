@@ -17,7 +17,7 @@ fn check_scope<'a>(cx: &Context<'a>, scope: &Scope<'a>) -> Option<()> {
     // With one row of every other table to a group, only this one's rows can be meant.
     let counted = sole(Grain::of(cx, scope).within_group(&[]).free_relations())?;
     let link = scope.links.iter().find(|it| it.left.relation.max(it.right.relation) == counted)?;
-    let key = cx.spell(if link.left.relation == counted { link.left } else { link.right });
+    let key = cx.spell(link.seen_from(counted).0);
     let (count, _) =
         scope.aggregates().find(|(_, call)| call.name == "count" && call.arguments.is_empty())?;
     let seeks_unmatched =

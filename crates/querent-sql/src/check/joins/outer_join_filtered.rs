@@ -33,7 +33,7 @@ fn check_relation<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<
         (it.left.relation == at) != (it.right.relation == at)
             && it.left.relation.max(it.right.relation) == at
     })?;
-    let kept = if link.left.relation == at { link.right } else { link.left };
+    let (_, kept) = link.seen_from(at);
 
     let count = format!("SELECT COUNT(DISTINCT {})", cx.spell(kept));
     let with = cx.numbers(CODE, scope, &format!("{count} {}", cx.source_rows(scope, &[])));
@@ -91,8 +91,7 @@ fn check_later_join<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Optio
     let is_inner =
         |it: &&Link<'a>| ends(it).0 == at && scope.relations[ends(it).1].join == JoinKind::Inner;
     let later = &scope.relations[ends(scope.links.iter().find(is_inner)?).1];
-    let (kept, key) =
-        if own.left.relation == at { (own.right, own.left) } else { (own.left, own.right) };
+    let (key, kept) = own.seen_from(at);
     let matched =
         format!("SELECT 1 FROM {} WHERE {} = {}", relation.factor, cx.spell(key), cx.spell(kept));
     cx.any_row(

@@ -2,7 +2,7 @@
 
 use sqlparser::ast::{Expr, TableFactor};
 
-use crate::bind::{Clause, ColumnRef, Grain, JoinKind, Scope};
+use crate::bind::{Clause, Grain, JoinKind, Scope};
 use crate::check::context::Context;
 use crate::mend::Mend;
 use crate::mend::joins::Joins;
@@ -39,9 +39,8 @@ fn as_exists<'a>(cx: &Context<'a>, scope: &Scope<'a>, culprits: &[usize]) -> Opt
 /// One table is aggregated too, so it becomes a subquery with one row for each key.
 fn as_subtotals<'a>(cx: &Context<'a>, scope: &Scope<'a>, at: usize) -> Option<Mend> {
     let relation = &scope.relations[at];
-    let link =
-        sole(scope.links.iter().filter(|it| it.left.relation == at || it.right.relation == at))?;
-    let key: ColumnRef = if link.left.relation == at { link.left } else { link.right };
+    let link = sole(scope.links.iter().filter(|it| it.touches(at)))?;
+    let (key, _) = link.seen_from(at);
     let is_link = |it: &&Expr| link.expr.map(address) == Some(address(*it));
     let conditions: Vec<&Expr> = scope
         .conditions()

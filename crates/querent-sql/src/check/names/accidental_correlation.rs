@@ -15,7 +15,7 @@ pub(super) fn check(cx: &Context<'_>) {
     for scope in
         cx.understood_scopes().filter(|it| it.role == Role::Operand && !it.relations.is_empty())
     {
-        let tables: Vec<usize> = scope.relations.iter().filter_map(|it| it.table).collect();
+        let tables = scope.tables();
         let is_tested_for_rows = cx.expressions().any(|expr| {
             matches!(expr, Expr::Exists { subquery, .. } if cx.scope_of(subquery).is_some_and(|it| it.id == scope.id))
         });

@@ -34,9 +34,8 @@ pub(super) fn check(cx: &Context<'_>) {
             (None, _) if expr.is_none() => format!("USING needs a column {name} on both sides"),
             (None, _) => format!("no table in this FROM has a column {name}"),
         };
-        let mended = expr.and_then(|expr| mend(cx, scope, expr, qualifier, name));
-        let (hint, mend) = mended
-            .map_or_else(|| (suggestion(cx, scope, name), None), |(hint, mend)| (hint, Some(mend)));
+        let (hint, mend) = expr.and_then(|expr| mend(cx, scope, expr, qualifier, name)).unzip();
+        let hint = hint.unwrap_or_else(|| suggestion(cx, scope, name));
         let finding = Finding::error(CODE, message).hint(hint);
         match expr {
             Some(expr) => cx.report(finding, expr, mend),
@@ -64,11 +63,8 @@ fn quoted_words(cx: &Context<'_>) {
         });
         for expr in shown.chain(keys).chain(summed).chain(compared) {
             let (Expr::Identifier(name), Some(_)) = (expr, cx.literal(expr)) else { continue };
-            let mended = mend(cx, scope, expr, None, name);
-            let (hint, mend) = mended.map_or_else(
-                || (suggestion(cx, scope, name), None),
-                |(hint, mend)| (hint, Some(mend)),
-            );
+            let (hint, mend) = mend(cx, scope, expr, None, name).unzip();
+            let hint = hint.unwrap_or_else(|| suggestion(cx, scope, name));
             let message = format!("there is no column {name}, so SQLite takes it as text");
             cx.report(Finding::error(CODE, message).hint(hint), expr, mend);
         }
@@ -197,7 +193,7 @@ fn from_neighbour<'a>(
             .find(|it| is_meant(&catalog.column(*it).name))
             .filter(|_| table.is_none_or(|it| it == candidate))
     };
-    let starts: Vec<usize> = scope.relations.iter().filter_map(|it| it.table).collect();
+    let starts = scope.tables();
     let path = sole(paths::shortest(catalog, &starts, |it| column_in(it).is_some(), MOST_JOINS))
         .filter(|it| !it.has_peak())?;
     // A child's column is no property of the table that it was written on, and an inner join

@@ -6,7 +6,6 @@ use crate::bind::Literal;
 use crate::check::Finding;
 use crate::check::comparison::{Comparison, Operator};
 use crate::check::context::Context;
-use crate::syntax::address;
 use crate::words;
 
 const CODE: &str = "nulls-left-out";
@@ -19,7 +18,7 @@ pub(super) fn check(cx: &Context<'_>) {
 
 fn check_filter<'a>(cx: &Context<'a>, comparison: &Comparison<'a>) -> Option<()> {
     let (scope, subject) = (&cx.scopes[comparison.scope], comparison.subject);
-    let is_filter = scope.filters().iter().any(|it| address(*it) == address(comparison.expr));
+    let is_filter = scope.has_filter(comparison.expr);
     // Whoever leaves out '' or 0 wants no NULL either.
     let is_blank =
         |it: &Literal| *it == Literal::Null || it.text().is_empty() || it.number() == Some(0.0);

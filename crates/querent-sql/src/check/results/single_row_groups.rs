@@ -23,8 +23,7 @@ pub(super) fn check(cx: &Context<'_>) {
         let count = deciding
             .flat_map(syntax::descendants)
             .find(|it| syntax::aggregate(it).is_some_and(|it| it.name == "count"));
-        let is_declared_key =
-            cx.origin(key).is_some_and(|it| cx.catalog.tables[it.table].primary_key == [it.column]);
+        let is_declared_key = cx.origin(key).is_some_and(|it| cx.catalog.is_primary_key(it));
         let is_one_row =
             is_declared_key && Grain::of(cx, scope).within_group(&[]).free_relations().is_empty();
         if let Some(count) = count.filter(|_| is_one_row && !seeks_duplicates) {

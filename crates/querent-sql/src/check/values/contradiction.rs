@@ -143,21 +143,18 @@ fn report<'a>(cx: &Context<'a>, clause: Clause, one: &Comparison<'a>, other: &Co
     let scope = &cx.scopes[one.scope];
     let message =
         format!("no row can have both {} and {}", cx.quote(one.expr), cx.quote(other.expr));
-    let is_filter = |it: &Comparison<'a>| {
-        scope.filters().iter().any(|filter| address(*filter) == address(it.expr))
-    };
     let is_plain = !one.negated
         && !other.negated
         && clause == Clause::Where
-        && is_filter(one)
-        && is_filter(other);
+        && scope.has_filter(one.expr)
+        && scope.has_filter(other.expr);
     let wants_both = cx.asks(&["both"]);
     let wants_either = !wants_both
         && cx.asks(&["or", "either", "combined", "together", "altogether", "each", "per"]);
     let conditions = [one.expr.to_string(), other.expr.to_string()];
     let (hint, mend) = if wants_both {
         (
-            "find the rows for each on its own, and keep what they have in common",
+            both_as_either::HINT,
             both_as_either::requiring_each(cx, scope, &[one.expr, other.expr], &conditions),
         )
     } else if wants_either {

@@ -7,6 +7,7 @@ use crate::check::context::Context;
 use crate::mend::paths::sole;
 use crate::words;
 
+const CODE: &str = "loose-pattern";
 const MOST_CATEGORIES: usize = 60;
 const ASKING_FOR_A_PATTERN: &[&str] = &[
     "contain", "contains", "containing", "include", "includes", "including", "like", "substring",
@@ -42,7 +43,7 @@ fn check_pattern<'a>(cx: &Context<'a>, comparison: &Comparison<'a>) -> Option<()
         format!("{subject} <> {value}"),
     ];
     others.first()?;
-    cx.any_row("loose-pattern", scope, &cx.source_rows_without(scope, &[comparison.expr], &extra))
+    cx.any_row(CODE, scope, &cx.source_rows_without(scope, &[comparison.expr], &extra))
         .filter(|it| *it)?;
     let message = format!(
         "{} is one of the values of {}, but {operand} also matches {}",
@@ -50,7 +51,7 @@ fn check_pattern<'a>(cx: &Context<'a>, comparison: &Comparison<'a>) -> Option<()
         cx.catalog.name_of(origin),
         all_shown(&others[..others.len().min(3)], "and")
     );
-    let finding = Finding { is_for_the_asker: true, ..Finding::warning("loose-pattern", message) };
+    let finding = Finding { is_for_the_asker: true, ..Finding::warning(CODE, message) };
     cx.report(
         finding.hint(format!("use = {value} if only that one is meant")),
         comparison.expr,

@@ -125,7 +125,7 @@ fn diagnose<'a>(cx: &Context<'a>, sought: &Sought<'_, 'a>) -> (Finding, Option<M
         |names: &&[&str]| names.contains(&sought.text.as_str()) && names.iter().any(|it| holds(it));
     if [&dates::WEEKDAY_NAMES[..], &dates::MONTH_NAMES].iter().any(is_of_the_calendar) {
         // It is spelled as its fellows are, and no other column or day can be meant.
-        return (Finding::new(Severity::Note, CODE, format!("{name} never holds {written}")), None);
+        return (Finding::note(CODE, format!("{name} never holds {written}")), None);
     }
 
     let homes = homes(cx, sought);
@@ -231,8 +231,7 @@ fn homes<'a>(cx: &Context<'a>, sought: &Sought<'_, 'a>) -> Vec<(ColumnId, Vec<&'
         homes
     };
     let parents: Vec<usize> = catalog.parents_of(sought.origin).map(|it| it.table).collect();
-    let mut joined: Vec<usize> =
-        cx.scopes[sought.column.scope].relations.iter().filter_map(|it| it.table).collect();
+    let mut joined = cx.scopes[sought.column.scope].tables();
     joined.sort_unstable();
     joined.dedup();
     let nearby = || {
@@ -319,10 +318,7 @@ fn moving<'a>(
                     .any(|(a, b)| *a == sought.column && b.relation == it.relation)
             })
     };
-    let joined = || {
-        sole((0..scope.relations.len()).filter_map(|it| scope.column_from(it, home)))
-            .filter(is_joined_here)
-    };
+    let joined = || scope.sole_column_from(home).filter(is_joined_here);
     if let Some(column) = own.filter(|_| by_key.is_none()).or_else(joined) {
         let is_bare =
             scope.relations.len() == 1 && matches!(comparison.subject, Expr::Identifier(_));
@@ -331,18 +327,18 @@ fn moving<'a>(
         return cx.mend().replace(comparison.expr, &comparison.equating(&subject, &all));
     }
 
-    let starts: Vec<usize> = scope.relations.iter().filter_map(|it| it.table).collect();
+    let starts = scope.tables();
     let path = match by_key {
-        Some(step) => paths::Path { tables: vec![step.child, step.parent], steps: vec![step] },
+        Some(step) => paths::Path::up(step),
         None => sole(paths::shortest(catalog, &starts, |it| it == home.table, 2))
             .filter(|it| !it.has_peak())?,
     };
     // Negating across a one-to-many link could mean "none" or "some other".
     (path.only_ascends() || !comparison.negated).then_some(())?;
     let (start, _) = sole(path.pairs(0))?;
-    let start = scope.column_from(sought.column.relation, start).or_else(|| {
-        sole((0..scope.relations.len()).filter_map(|it| scope.column_from(it, start)))
-    })?;
+    let start = scope
+        .column_from(sought.column.relation, start)
+        .or_else(|| scope.sole_column_from(start))?;
     let condition = comparison.equating(&cx.dialect.spell(&catalog.column(home).name), &all);
     cx.mend()
         .replace(comparison.expr, &paths::reaching(catalog, &path, &cx.spell(start), &condition)?)

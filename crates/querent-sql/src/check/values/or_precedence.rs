@@ -8,6 +8,8 @@ use crate::check::context::Context;
 use crate::mend::paths::sole;
 use crate::syntax;
 
+const CODE: &str = "or-precedence";
+
 pub(super) fn check(cx: &Context<'_>) {
     for scope in cx.understood_scopes() {
         if let Some(condition) = &scope.select.selection {
@@ -40,13 +42,13 @@ fn check_condition<'a>(cx: &Context<'a>, scope: &Scope<'a>, condition: &'a Expr)
     let (shared, choices) =
         (syntax::joined(shared, " AND "), format!("({})", syntax::joined(choices, " OR ")));
     let escapes = [format!("({condition})"), format!("CASE WHEN {shared} THEN 0 ELSE 1 END = 1")];
-    cx.any_row("or-precedence", scope, &cx.source_rows_without(scope, &[condition], &escapes))
+    cx.any_row(CODE, scope, &cx.source_rows_without(scope, &[condition], &escapes))
         .filter(|it| *it)?;
     let sql =
         if at == 0 { format!("{shared} AND {choices}") } else { format!("{choices} AND {shared}") };
     let message = format!("AND binds before OR, so {shared} applies to only one of the choices");
     cx.report(
-        Finding::warning("or-precedence", message)
+        Finding::warning(CODE, message)
             .hint(format!("write {choices}, or put parentheses around the AND if this is meant")),
         condition,
         cx.mend().replace(condition, &sql).filter(|_| is_asked),

@@ -2,12 +2,11 @@
 
 use super::{all_shown, shown};
 use crate::bind::{Literal, Scope};
+use crate::check::Finding;
 use crate::check::comparison::{Comparison, Operator};
 use crate::check::context::Context;
-use crate::check::{Finding, Severity};
 use crate::profile::StoredValue;
-use crate::syntax::{self, address};
-use crate::words;
+use crate::{syntax, words};
 
 const CODE: &str = "value-variants";
 
@@ -58,7 +57,7 @@ fn check_filter<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, operand: usiz
     );
     if !could_change_the_result(cx, comparison, &missed) {
         let message = format!("{message}, which the other conditions leave out anyway");
-        cx.report(Finding::new(Severity::Note, CODE, message), comparison.expr, None);
+        cx.report(Finding::note(CODE, message), comparison.expr, None);
         return Some(());
     }
     let all: Vec<String> =
@@ -76,8 +75,7 @@ fn could_change_the_result<'a>(
     missed: &[&StoredValue],
 ) -> bool {
     let scope = &cx.scopes[comparison.scope];
-    let filters = scope.filters();
-    if filters.len() < 2 || filters.iter().all(|it| address(*it) != address(comparison.expr)) {
+    if scope.filters().len() < 2 || !scope.has_filter(comparison.expr) {
         return true;
     }
     let spellings = syntax::joined(missed.iter().map(|it| cx.dialect.text_literal(&it.text)), ", ");

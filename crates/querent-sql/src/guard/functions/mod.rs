@@ -10,8 +10,9 @@ use std::sync::OnceLock;
 use sqlparser::ast::Ident;
 
 use super::Guard;
-use super::refusal::{Refusal, RefusalKind, excerpt};
+use super::refusal::{Refusal, RefusalKind};
 use crate::Dialect::{self, Duckdb, Mssql, Mysql, Oracle, Postgres, Sqlite};
+use crate::words::excerpt;
 
 /// T-SQL calls these on XML, spatial and hierarchy columns, as `column.method(…)`.
 const TRANSACT_METHODS: &str = include_str!("mssql-methods.txt");
