@@ -483,3 +483,6 @@ SELECT name FROM customer WHERE country = 'Sweden' AND newsletter = 'yes'
 
 -- clean: Who is on duty 2 days after Monday?
 SELECT staff_id FROM duty WHERE LOWER(weekday) LIKE LOWER('%Wednesday%')
+
+-- contradiction: customers with both paid and void invoices
+SELECT c.name AS who FROM staff s JOIN customer c ON c.rep_id = s.id WHERE c.name IN (SELECT who FROM invoice WHERE status = 'paid' AND status = 'void')

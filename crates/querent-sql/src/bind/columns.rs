@@ -95,6 +95,9 @@ impl<'a> Binding<'a> {
                 qualifier.is_none() && (current != scope || self.sees_aliases(clause));
             if let Some(output) = self.output_called(current, name, true).filter(|_| sees_aliases) {
                 self.outputs.insert(address(expr), (current, output));
+                if current != scope {
+                    self.borrow_through(scope, expr);
+                }
                 return;
             }
             searched = self.scopes[current].outer;
@@ -119,6 +122,16 @@ impl<'a> Binding<'a> {
         } else {
             self.scopes[scope].understood = false;
             self.problems.push(Problem::UnknownColumn { scope, expr: Some(expr), qualifier, name });
+        }
+    }
+
+    /// An outer query's alias brings in the columns that it is made of.
+    fn borrow_through(&mut self, scope: usize, alias: &Expr) {
+        for column in self.columns_in(alias) {
+            // Each only once, or a chain of aliases could double the list at every step.
+            if !self.scopes[scope].borrowed.contains(&column) {
+                self.scopes[scope].borrowed.push(column);
+            }
         }
     }
 
