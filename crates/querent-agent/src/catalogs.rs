@@ -5,7 +5,7 @@
 //! A change of schema ends the rest, or a new column's name would be mended into an old one's.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use querent_sources::profile::{self, Plan};
@@ -14,7 +14,7 @@ use querent_sql::profile::TableProfile;
 use querent_sql::words;
 
 use crate::sources::{TableOutline, outline};
-use crate::threads::aside;
+use crate::threads::{aside, locked};
 use crate::view::View;
 use crate::{Error, Event, TablePatterns};
 
@@ -153,8 +153,4 @@ fn as_a_sample(catalog: &Arc<Catalog>) -> Arc<Catalog> {
         }
     }
     sample
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

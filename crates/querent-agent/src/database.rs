@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use crate::catalogs::Catalogs;
 use crate::retrieval::Indexes;
 use crate::sources::{Registration, Restriction, Scopes};
-use crate::threads::Shares;
+use crate::threads::Permits;
 use crate::triage::WordVectors;
 use crate::view::View;
 use crate::{Caller, Error, Event, Events, Settings, knowledge};
@@ -30,7 +30,7 @@ pub struct Database {
     pub(crate) registration: Option<Registration>,
     pub(crate) scopes: Scopes,
     pub(crate) catalogs: Catalogs,
-    pub(crate) shares: Shares,
+    pub(crate) permits: Permits,
     pub(crate) word_vectors: WordVectors,
     pub(crate) knowledge: knowledge::Cache,
     /// In place of the one that the settings name.
@@ -65,7 +65,7 @@ impl Database {
             registration: None,
             scopes,
             catalogs: Catalogs::default(),
-            shares: Shares::default(),
+            permits: Permits::default(),
             word_vectors: WordVectors::default(),
             knowledge: Mutex::default(),
             knowledge_folder: None,

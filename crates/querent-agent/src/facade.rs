@@ -166,7 +166,7 @@ impl Querent {
             }
         };
         let wanted = output.is_none().then_some(self.settings.max_rows);
-        if let Some(cost) = view.objection(&query, wanted).await? {
+        if let Some(cost) = view.unapproved_cost(&query, wanted).await? {
             return Ok(ended(Status::Refused, Some(cost.refusal()), Some(cost.finding())));
         }
         let outcome = match output {

@@ -1,12 +1,13 @@
 //! Whether the model can answer yet, for someone who did not start its download.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use querent_models::Progress;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
+use crate::threads::locked;
 use crate::{Error, Event, Events, Querent};
 
 /// Public JSON: add, never rename.
@@ -88,7 +89,7 @@ impl Loading {
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Readiness>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 

@@ -1,8 +1,8 @@
-//! Keeps one caller's work from holding up the others of a server.
+//! Keeps one caller's work, or its panic, from holding up the others of a server.
 
 use std::collections::HashMap;
 use std::future::poll_fn;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -23,11 +23,16 @@ pub(crate) async fn aside<T>(work: impl Future<Output = T>) -> T {
     }
 }
 
+/// Whether or not an earlier holder panicked.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The queries that each person has running on one database.
 #[derive(Default)]
-pub(crate) struct Shares(Mutex<HashMap<String, Weak<Semaphore>>>);
+pub(crate) struct Permits(Mutex<HashMap<String, Weak<Semaphore>>>);
 
-impl Shares {
+impl Permits {
     /// Waits while they have too many. The operator has the database alone, and never waits.
     pub async fn take(&self, caller: &Caller) -> Option<OwnedSemaphorePermit> {
         caller.person.as_ref()?;
@@ -35,12 +40,12 @@ impl Shares {
     }
 
     fn of(&self, name: &str) -> Arc<Semaphore> {
-        let mut shares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        shares.get(name).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let share = Arc::new(Semaphore::new(QUERIES_OF_ONE_PERSON));
-            shares.retain(|_, it| it.strong_count() > 0);
-            shares.insert(name.to_owned(), Arc::downgrade(&share));
-            share
+        let mut permits = locked(&self.0);
+        permits.get(name).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let own = Arc::new(Semaphore::new(QUERIES_OF_ONE_PERSON));
+            permits.retain(|_, it| it.strong_count() > 0);
+            permits.insert(name.to_owned(), Arc::downgrade(&own));
+            own
         })
     }
 }

@@ -101,7 +101,7 @@ impl View<'_> {
     }
 
     /// The cost, if it is past the limit and nobody says yes.
-    pub async fn objection(
+    pub async fn unapproved_cost(
         &self,
         query: &ReadOnlyQuery,
         wanted: Option<usize>,
@@ -137,7 +137,7 @@ impl View<'_> {
         if !shown.truncated {
             return Ok(Ok(export::rows(shown.clone(), path, self.cancel).await?));
         }
-        if !is_approved && let Some(cost) = self.objection(query, None).await? {
+        if !is_approved && let Some(cost) = self.unapproved_cost(query, None).await? {
             return Ok(Err(cost));
         }
         Ok(Ok(self.export(query, path).await?.1))
@@ -167,8 +167,8 @@ impl View<'_> {
         query: &ReadOnlyQuery,
         limits: Limits,
     ) -> Result<Rows, SourceError> {
-        let waiting = self.cancel.run_until_cancelled(self.database.shares.take(self.caller));
-        let _share = waiting.await.ok_or(SourceError::Cancelled)?;
+        let waiting = self.cancel.run_until_cancelled(self.database.permits.take(self.caller));
+        let _permit = waiting.await.ok_or(SourceError::Cancelled)?;
         self.database.source.run(query, limits, self.cancel).await
     }
 }

@@ -3,7 +3,6 @@
 use querent_sql::guard::Guard;
 use querent_sql::words;
 
-use super::cells::one_line;
 use super::figures::{sentences, unsupported_figures};
 use super::{ASSUMPTIONS_MARKER, Reading};
 use crate::{Note, reply};
@@ -95,7 +94,7 @@ fn is_prose(text: &str, guard: &Guard) -> bool {
 
 /// A line without the mark or the number of a list.
 fn unmarked(line: &str) -> String {
-    let line = one_line(line);
+    let line = words::one_line(line);
     let is_mark = |it: &str| {
         let number = it.strip_suffix(['.', ')']).filter(|it| it.len() == 1);
         matches!(it, "-" | "*" | "•" | "#" | "##" | "###")

@@ -1,8 +1,6 @@
 //! Cells and column names as they stand in a sentence.
 
-use querent_sql::Value;
-use querent_sql::words;
-pub(super) use querent_sql::words::one_line;
+use querent_sql::{Value, words};
 
 use super::statistics::without_noise;
 use crate::Language;
@@ -21,7 +19,7 @@ pub(super) fn as_stored(cell: &Value) -> String {
         }
         _ => cell.to_string(),
     };
-    one_line(&words::shortened(&text, CELL_CHARACTERS))
+    words::one_line(&words::shortened(&text, CELL_CHARACTERS))
 }
 
 /// A quantity with its thousands grouped. An id or a year is no quantity.
@@ -68,7 +66,7 @@ pub(super) fn heading(column: &str) -> String {
             format!("{} of {}", words::spoken(function), bare(argument))
         }
         _ if is_name(column) && !bare(column).is_empty() => bare(column),
-        _ => return format!("`{}`", one_line(&words::shortened(column, CELL_CHARACTERS))),
+        _ => return format!("`{}`", words::one_line(&words::shortened(column, CELL_CHARACTERS))),
     };
     words::shortened(&text, CELL_CHARACTERS)
 }

@@ -160,5 +160,5 @@ fn literal(cell: &Value, characters: usize) -> String {
 }
 
 pub(super) fn quoted(text: &str, characters: usize) -> String {
-    serde_json::Value::from(cells::one_line(&words::shortened(text, characters))).to_string()
+    serde_json::Value::from(words::one_line(&words::shortened(text, characters))).to_string()
 }

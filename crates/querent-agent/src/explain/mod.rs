@@ -13,16 +13,17 @@ mod statistics;
 mod summary;
 mod wording;
 
-pub use acceptance::{Explanation, Rejected, accept, whole_sentences};
-pub use digest::digest;
-pub use figures::unsupported_figures;
-pub use prompt::{ASSUMPTIONS_MARKER, REQUEST, prompt};
 use querent_sources::Rows;
 use querent_sources::export::Written;
 use querent_sql::catalog::Catalog;
 use querent_sql::check::Finding;
 use querent_sql::guard::ReadOnlyQuery;
 use querent_sql::question::Question;
+
+pub use acceptance::{Explanation, Rejected, accept, whole_sentences};
+pub use digest::digest;
+pub use figures::unsupported_figures;
+pub use prompt::{ASSUMPTIONS_MARKER, REQUEST, prompt};
 pub use summary::summary;
 pub use wording::filters;
 

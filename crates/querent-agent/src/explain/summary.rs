@@ -36,7 +36,7 @@ pub fn summary(reading: &Reading<'_>) -> String {
         _ => table.several_rows(),
     };
     if let Some(reason) = reading.findings.iter().find(|it| it.code == "empty-result") {
-        let reason = cells::one_line(&reason.message);
+        let reason = words::one_line(&reason.message);
         sentences[0] = language.say("because", &[("text", &sentences[0]), ("reason", &reason)]);
     }
     let sentences = sentences.iter().map(|it| language.say("sentence", &[("text", it)]));
@@ -81,7 +81,7 @@ impl<'a> Table<'a> {
         let is_constant = matches!(term, Term::Text(_) | Term::Constant(_));
         match term.has_sql() || is_constant || text.chars().count() > HEADING_CHARACTERS {
             true => cells::heading(&self.rows.columns[column].name),
-            false => cells::one_line(&text),
+            false => words::one_line(&text),
         }
     }
 

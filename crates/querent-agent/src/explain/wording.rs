@@ -6,7 +6,6 @@ use querent_sql::guard::ReadOnlyQuery;
 use querent_sql::readback::{self, Comparison, Condition, End, Function, Match, Term};
 use querent_sql::words;
 
-use super::cells::one_line;
 use crate::Language;
 
 const MOST_FILTERS: usize = 20;
@@ -20,7 +19,7 @@ pub fn filters(query: &ReadOnlyQuery, catalog: &Catalog, language: Language) -> 
     let conditions = readback::conditions(query, catalog);
     let see_sql = |text: &str| language.say("see_sql", &[("text", text)]);
     let line = |condition| {
-        let text = one_line(&Wording(language).condition(condition, false));
+        let text = words::one_line(&Wording(language).condition(condition, false));
         let start = words::shortened(&text, FILTER_CHARACTERS);
         if start == text { text } else { see_sql(&start) }
     };

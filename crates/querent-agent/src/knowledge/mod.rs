@@ -21,7 +21,7 @@ mod transfer;
 mod wording;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use querent_sql::catalog::{Catalog, Table};
 use querent_sql::policy::Secrets;
@@ -38,6 +38,7 @@ pub(crate) use stored::{unverify, verify};
 pub use transfer::KnowledgeFile;
 
 use crate::publishing::{self, Published};
+use crate::threads::locked;
 use crate::view::View;
 use crate::{Caller, Database, Error, Event, Events, Note, NoteKind, Querent, TablePatterns};
 use discretion::Discretion;
@@ -199,7 +200,7 @@ impl Knowledge {
         if self.of_schema.is_empty() {
             return catalog;
         }
-        let mut last = self.applied.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = locked(&self.applied);
         if let Some((_, known)) = last.as_ref().filter(|it| Arc::ptr_eq(&it.0, &catalog)) {
             return Arc::clone(known);
         }

@@ -151,8 +151,8 @@ pub(crate) async fn verify(view: &View<'_>, question: &str, sql: &str) -> Result
     put(view, &read(view).await?.0, &[entry]).await
 }
 
-/// Returns whether the store held this query for this question. A file's example stays.
-pub(crate) async fn unverify(view: &View<'_>, question: &str, sql: &str) -> Result<bool, Error> {
+/// Removes the stored example for this question, if it has this query. A file's example stays.
+pub(crate) async fn unverify(view: &View<'_>, question: &str, sql: &str) -> Result<(), Error> {
     fn words(sql: &str) -> impl Iterator<Item = &str> {
         sql.trim_end().trim_end_matches(';').split_whitespace()
     }
@@ -162,5 +162,5 @@ pub(crate) async fn unverify(view: &View<'_>, question: &str, sql: &str) -> Resu
     if is_held {
         change(view, &[], &[id]).await?;
     }
-    Ok(is_held)
+    Ok(())
 }

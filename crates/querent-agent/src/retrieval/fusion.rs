@@ -2,6 +2,8 @@
 
 /// The rank at which a place is worth half of the first. The usual 60 suits longer lists.
 const HALVING_RANK: f32 = 11.0;
+/// How far down each ranking of tables counts.
+pub(super) const DEPTH: usize = 200;
 
 /// The places of the highest scores above zero, best first.
 pub(super) fn best(scores: &[f32], count: usize) -> Vec<usize> {

@@ -19,8 +19,6 @@ const NEIGHBOUR_SHARE: f32 = 0.7;
 const WORDS_WEIGHT: f32 = 1.5;
 /// The share of its best neighbour's fused score that a table gains.
 const SUPPORT: f32 = 0.25;
-/// How far down each ranking counts.
-pub(super) const DEPTH: usize = 200;
 /// A column matches by its vector alone if it is this close to the table's best, and to the question.
 const COLUMN_MARGIN: f32 = 0.03;
 const COLUMN_SIMILARITY: f32 = 0.4;
@@ -65,7 +63,7 @@ impl<'a> Ranking<'a> {
 
     /// Those in `required` come first. Each table follows those that join it to the ones before.
     pub fn tables(&self, required: &[usize], count: usize) -> Vec<TableHit> {
-        let mut scores = self.fused(DEPTH.max(count));
+        let mut scores = self.fused(fusion::DEPTH.max(count));
         let highest = scores.iter().fold(f32::MIN_POSITIVE, |highest, it| highest.max(*it));
         scores.iter_mut().for_each(|it| *it /= highest);
         required.iter().for_each(|it| scores[*it] += 2.0);

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use super::fusion;
 use super::joins::Joins;
-use super::ranking::DEPTH;
 
 /// The most tables between the chosen and one that has a word which they lack. Others get one.
 const MOST_BETWEEN: usize = 3;
@@ -22,7 +21,7 @@ pub(super) fn choose(
     required: &[usize],
     count: usize,
 ) -> Vec<(usize, f32)> {
-    let ranked = fusion::best(scores, DEPTH.max(count));
+    let ranked = fusion::best(scores, fusion::DEPTH.max(count));
     let bests: Vec<f32> = matches.iter().map(|it| it.iter().copied().fold(0.0, f32::max)).collect();
     let least_best = TELLING_SHARE * bests.iter().copied().fold(0.0, f32::max);
 

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use querent_store::{Grantee, Reach, Reached, SourceRecord};
 use tokio::sync::OnceCell;
 
 use super::{NAME_CHARACTERS, Restriction, Sources, is_name};
+use crate::threads::locked;
 use crate::{Caller, Error};
 
 /// How long a change that another process made can go unseen.
@@ -37,11 +38,11 @@ type Decision = Arc<OnceCell<Arc<[Access]>>>;
 
 impl Decisions {
     pub fn clear(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        locked(&self.0).clear();
     }
 
     fn of(&self, caller: &Caller) -> Decision {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = locked(&self.0);
         if let Some((_, decision)) = all.get(caller).filter(|it| it.0.elapsed() < TRUSTED_FOR) {
             return Arc::clone(decision);
         }

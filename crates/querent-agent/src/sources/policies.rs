@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
+use super::restriction::EVERYONE;
 use super::shares::checked_group;
 use super::{Registration, Sources};
 use crate::{Caller, Error, Event, Events};
@@ -75,7 +76,7 @@ impl Sources {
         self.served.decisions.clear();
         let has_it =
             |user: &UserRecord| user.groups.iter().any(|it| it.to_lowercase() == saved.group);
-        if saved.group != "everyone" && !store.users().await?.iter().any(has_it) {
+        if saved.group != EVERYONE && !store.users().await?.iter().any(has_it) {
             let line =
                 format!("No user is in the group {} yet, so this binds nobody.", saved.group);
             events.send(Event::Notice(line));

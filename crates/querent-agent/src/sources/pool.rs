@@ -2,7 +2,7 @@
 //! and over it one for each set of policies. All that a database caches is thus keyed by them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -10,6 +10,7 @@ use querent_sql::Dialect;
 
 use super::access::Access;
 use super::file_stamps::FileStamps;
+use crate::threads::locked;
 use crate::{Database, Error, Settings};
 
 /// One more closes the one that has been idle longest, once the calls that use it have ended.
@@ -143,8 +144,4 @@ fn make_room<T>(entries: &mut HashMap<String, (Instant, T)>, most: usize) {
     if let Some(key) = oldest.filter(|_| entries.len() >= most) {
         entries.remove(&key);
     }
-}
-
-fn locked(slots: &Mutex<Slots>) -> MutexGuard<'_, Slots> {
-    slots.lock().unwrap_or_else(PoisonError::into_inner)
 }

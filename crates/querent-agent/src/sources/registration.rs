@@ -52,13 +52,13 @@ impl Registration {
     }
 
     /// The tables as they were last seen.
-    pub async fn outline(&self) -> Result<Option<Vec<TableOutline>>, Error> {
+    pub(super) async fn outline(&self) -> Result<Option<Vec<TableOutline>>, Error> {
         let recorded = self.store.schema(&self.record).await?;
         Ok(recorded.and_then(|it| serde_json::from_value(it.outline).ok()))
     }
 
     /// Records the schema as it is now, and returns how it differs from the one before.
-    pub async fn notice_changes(&self, catalog: &Catalog) -> Result<Vec<String>, Error> {
+    pub(crate) async fn notice_changes(&self, catalog: &Catalog) -> Result<Vec<String>, Error> {
         let (before, now) = (self.outline().await?, outline::of(catalog));
         if before.as_ref() != Some(&now) {
             self.store.record_schema(&self.record, &serde_json::json!(now)).await?;

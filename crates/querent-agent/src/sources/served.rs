@@ -135,7 +135,7 @@ impl Sources {
     }
 
     /// Call it after a source is added, edited, refreshed or removed.
-    pub fn changed(&self, source_id: &str) {
+    pub(super) fn changed(&self, source_id: &str) {
         self.served.decisions.clear();
         self.served.pool.close(source_id);
     }

@@ -1,5 +1,4 @@
-//! A source's tables with their keys, relationships and sample values, for browsing, and questions
-//! to start from.
+//! A source's tables with their keys, relationships and sample values, for browsing.
 
 use std::ops::Range;
 
@@ -9,7 +8,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
-use crate::{Caller, Database, Error, Events, Querent, triage};
+use crate::{Caller, Database, Error, Events, Querent};
 
 const SAMPLES: usize = 5;
 const SAMPLE_CHARACTERS: usize = 100;
@@ -79,18 +78,6 @@ impl Querent {
         let total = catalog.tables.len();
         let tables = places.take_while(|it| *it < total).map(|it| table(&catalog, it));
         Ok(TablePage { tables: tables.collect(), total })
-    }
-
-    /// A few questions that the caller's tables can answer, made with no model.
-    pub async fn suggestions(
-        &self,
-        caller: &Caller,
-        database: &Database,
-        events: &Events,
-        cancel: &CancellationToken,
-    ) -> Result<Vec<String>, Error> {
-        let catalog = database.view(caller, self.settings(), events, cancel).catalog("").await?;
-        Ok(triage::suggestions(&catalog, self.settings().model.choice.is_hosted()))
     }
 }
 

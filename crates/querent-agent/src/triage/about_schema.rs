@@ -10,7 +10,7 @@ use super::rewordings;
 use super::schema_request::{self, Request};
 
 /// The names that a summary spells out. The rows have all of them.
-const MAX_NAMED: usize = 12;
+const MOST_NAMED: usize = 12;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SchemaAnswer {
@@ -212,19 +212,19 @@ fn text(text: Option<String>) -> Value {
 
 /// "a, b and 3 more".
 fn some_of<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
-    let mut names: Vec<String> = items.iter().take(MAX_NAMED).map(name).collect();
-    if items.len() > MAX_NAMED {
-        names.push(format!("{} more", words::grouped((items.len() - MAX_NAMED) as u64)));
+    let mut names: Vec<String> = items.iter().take(MOST_NAMED).map(name).collect();
+    if items.len() > MOST_NAMED {
+        names.push(format!("{} more", words::grouped((items.len() - MOST_NAMED) as u64)));
     }
     words::listed(&names, "and")
 }
 
 /// A sentence for each of the first few.
 fn sentences<T>(items: &[T], sentence: impl Fn(&T) -> String) -> String {
-    const MAX_SENTENCES: usize = 3;
-    let mut all: Vec<String> = items.iter().take(MAX_SENTENCES).map(sentence).collect();
-    if items.len() > MAX_SENTENCES {
-        all.push(format!("The rows show {} more.", items.len() - MAX_SENTENCES));
+    const MOST_SENTENCES: usize = 3;
+    let mut all: Vec<String> = items.iter().take(MOST_SENTENCES).map(sentence).collect();
+    if items.len() > MOST_SENTENCES {
+        all.push(format!("The rows show {} more.", items.len() - MOST_SENTENCES));
     }
     all.join(" ")
 }

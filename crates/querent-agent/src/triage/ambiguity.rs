@@ -4,15 +4,15 @@
 
 use querent_sql::catalog::{Catalog, ColumnId};
 use querent_sql::question::{Mention, Question};
+use querent_sql::vocabulary::Class;
 use querent_sql::words;
 
 use super::columns::{self, many, said, said_in_full};
 use super::terms::{self, Term};
-use querent_sql::vocabulary::Class;
 
-const MAX_CHOICES: usize = 4;
+const MOST_CHOICES: usize = 4;
 /// A longer question nearly always says somehow which kind of thing a value is.
-const MAX_WORDS_AROUND_A_VALUE: usize = 12;
+const MOST_WORDS_AROUND_A_VALUE: usize = 12;
 const RANKS_HIGH: &str = "best top leading";
 const RANKS_LOW: &str = "worst bottom";
 
@@ -42,9 +42,9 @@ pub fn ambiguity(
     };
     let Clarification { question: asked, choices: all } = find(question)?;
     let mut choices: Vec<String> = Vec::new();
-    for choice in all.into_iter().take(2 * MAX_CHOICES) {
+    for choice in all.into_iter().take(2 * MOST_CHOICES) {
         let is_clear = || find(&Question::read(&choice, question.now.clone(), catalog)).is_none();
-        if choices.len() < MAX_CHOICES && !choices.contains(&choice) && is_clear() {
+        if choices.len() < MOST_CHOICES && !choices.contains(&choice) && is_clear() {
             choices.push(choice);
         }
     }
@@ -153,7 +153,8 @@ fn homonym(
     let folded = words::fold(&mention.words);
     let spelled = mention.places.iter().filter(|it| words::fold(&it.1) == folded);
     let places: Vec<ColumnId> = spelled.map(|it| it.0).collect();
-    if !mention.certain || places.len() < 2 || question.words().count() > MAX_WORDS_AROUND_A_VALUE {
+    if !mention.certain || places.len() < 2 || question.words().count() > MOST_WORDS_AROUND_A_VALUE
+    {
         return None;
     }
     // Naming a place, or a table next to one, is taken to choose it.
@@ -196,7 +197,7 @@ fn homonym(
         question: format!(
             "Does \"{}\" mean {}?",
             mention.words,
-            words::listed(&names[..names.len().min(MAX_CHOICES)], "or")
+            words::listed(&names[..names.len().min(MOST_CHOICES)], "or")
         ),
         choices: names.iter().map(|name| format!("{before}{name} {rest}")).collect(),
     })

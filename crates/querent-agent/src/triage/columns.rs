@@ -4,7 +4,7 @@ use querent_sql::catalog::{Catalog, ColumnId, Kind};
 use querent_sql::question::Question;
 use querent_sql::words;
 
-const MAX_CATEGORIES: u64 = 60;
+const MOST_CATEGORIES: u64 = 60;
 
 /// The numbers that are worth adding up or ranking by.
 pub(super) fn measures(catalog: &Catalog, table: usize) -> impl Iterator<Item = ColumnId> {
@@ -29,7 +29,7 @@ pub(super) fn categories(catalog: &Catalog, table: usize) -> impl Iterator<Item 
     catalog.columns_of(table).filter(move |id| {
         let repeats = catalog
             .profile(*id)
-            .is_some_and(|it| !it.unique && (2..=MAX_CATEGORIES).contains(&it.distinct));
+            .is_some_and(|it| !it.unique && (2..=MOST_CATEGORIES).contains(&it.distinct));
         repeats
             && catalog.column(*id).kind == Kind::Text
             && !["name", "address"].iter().any(|it| said(catalog, *id).ends_with(it))

@@ -3,14 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use querent_sql::catalog::Catalog;
+use querent_sql::vocabulary::{self, IDEAS, root};
 use querent_sql::words;
 
-use querent_sql::vocabulary::{self, IDEAS, root};
-
 /// A column with no more values than this holds kinds of things, as a column's name would.
-const MAX_KINDS: u64 = 60;
+const MOST_KINDS: u64 = 60;
 /// A value with more words is prose, which has every word in it somewhere.
-const MAX_VALUE_WORDS: usize = 8;
+const MOST_VALUE_WORDS: usize = 8;
 /// Below this share of plainly English words, names are in another language or in code.
 const LEAST_ENGLISH: f64 = 0.25;
 
@@ -93,10 +92,10 @@ impl<'a> Lexicon<'a> {
         let wanted = root(word);
         let start = &wanted[..wanted.floor_char_boundary(3)];
         let profiles = self.catalog.all_columns().filter_map(|it| self.catalog.profile(it));
-        let values = profiles.filter(|it| it.distinct <= MAX_KINDS).flat_map(|it| &it.values);
+        let values = profiles.filter(|it| it.distinct <= MOST_KINDS).flat_map(|it| &it.values);
         values.filter(|it| it.folded.contains(start)).any(|value| {
             let parts = words::split(&value.text);
-            parts.len() <= MAX_VALUE_WORDS && parts.iter().any(|it| root(it) == wanted)
+            parts.len() <= MOST_VALUE_WORDS && parts.iter().any(|it| root(it) == wanted)
         })
     }
 

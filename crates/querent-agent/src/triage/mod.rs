@@ -19,6 +19,5 @@ mod vectors;
 pub use about_schema::{SchemaAnswer, about_schema};
 pub use ambiguity::{Clarification, ambiguity};
 pub use rewordings::rewordings;
-pub(crate) use suggestions::suggestions;
 pub use unanswerable::{Unanswerable, unanswerable};
 pub use vectors::WordVectors;

@@ -8,7 +8,7 @@ use querent_sql::words;
 
 use super::columns::{self, many, said};
 
-const MAX_REWORDINGS: usize = 4;
+const MOST_REWORDINGS: usize = 4;
 
 /// Two to four, unless the catalog is empty.
 pub fn rewordings(question: &Question, catalog: &Catalog) -> Vec<String> {
@@ -25,13 +25,13 @@ pub fn rewordings(question: &Question, catalog: &Catalog) -> Vec<String> {
     // The nearest table leaves room for another only if the question bears on that one too.
     let is_near = |table: &usize| nearness(question, catalog, *table) > (false, 0);
     let is_alone = tables.first().is_some_and(is_near) && !tables.get(1).is_some_and(is_near);
-    let share = if is_alone { MAX_REWORDINGS } else { MAX_REWORDINGS / 2 };
-    for &table in tables.iter().take(MAX_REWORDINGS) {
+    let share = if is_alone { MOST_REWORDINGS } else { MOST_REWORDINGS / 2 };
+    for &table in tables.iter().take(MOST_REWORDINGS) {
         let mut new = about(question, catalog, table);
         new.retain(|it| words::fold(it) != asked && !offered.contains(it));
         offered.extend(new.into_iter().take(share));
     }
-    offered.truncate(MAX_REWORDINGS);
+    offered.truncate(MOST_REWORDINGS);
     offered
 }
 

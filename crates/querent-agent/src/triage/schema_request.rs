@@ -9,7 +9,7 @@ use querent_sql::words;
 
 use super::spelling::{WHOLE, gist, has_key, has_word, is_in, is_like, key};
 
-const MAX_WORDS: usize = 24;
+const MOST_WORDS: usize = 24;
 
 #[derive(Debug)]
 pub(super) enum Request {
@@ -25,7 +25,7 @@ pub(super) enum Request {
 }
 
 pub(super) fn read(question: &Question, catalog: &Catalog) -> Option<Request> {
-    if question.words().count() > MAX_WORDS {
+    if question.words().count() > MOST_WORDS {
         return None;
     }
     let reader = Reader { question, catalog, gist: gist(&question.text).join(" ") };

@@ -5,16 +5,32 @@
 use std::cmp::Reverse;
 
 use querent_sql::catalog::{Catalog, ColumnId};
+use tokio_util::sync::CancellationToken;
 
 use super::columns::{categories, many, measures, said, said_in_full};
+use crate::{Caller, Database, Error, Events, Querent};
 
 /// Other numbers, such as a price or an age, make no sense as a sum.
 const ADDITIVE: [&str; 9] =
     ["total", "amount", "revenue", "sales", "profit", "cost", "spend", "quantity", "units"];
 const TABLES_CONSIDERED: usize = 12;
 
+impl Querent {
+    /// A few questions that the caller's tables can answer, made with no model.
+    pub async fn suggestions(
+        &self,
+        caller: &Caller,
+        database: &Database,
+        events: &Events,
+        cancel: &CancellationToken,
+    ) -> Result<Vec<String>, Error> {
+        let catalog = database.view(caller, self.settings(), events, cancel).catalog("").await?;
+        Ok(starters(&catalog, self.settings().model.choice.is_hosted()))
+    }
+}
+
 /// `is_hosted` is of the model. The embedded one cannot group by month.
-pub(crate) fn suggestions(catalog: &Catalog, is_hosted: bool) -> Vec<String> {
+fn starters(catalog: &Catalog, is_hosted: bool) -> Vec<String> {
     let tables = central(catalog);
     let first = |make: fn(&Catalog, usize) -> Option<String>| {
         tables.iter().find_map(|it| make(catalog, *it))

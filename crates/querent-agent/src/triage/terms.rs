@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use querent_sql::question::Question;
+use querent_sql::vocabulary::{self, Class};
 use querent_sql::words;
 
-use querent_sql::vocabulary::{self, Class};
-
 /// A longer question is judged by its start.
-const MAX_TERMS: usize = 120;
+const MOST_TERMS: usize = 120;
 
 #[derive(Debug)]
 pub(super) struct Term<'a> {
@@ -97,7 +96,7 @@ pub(super) fn read(text: &str) -> Vec<Term<'_>> {
             follows_punctuation: gap.contains(|c: char| !matches!(c, ' ' | '-' | '\'' | '’' | '`')),
             lower,
         });
-        if terms.len() == MAX_TERMS {
+        if terms.len() == MOST_TERMS {
             break;
         }
     }

@@ -10,13 +10,13 @@ use std::ops::Range;
 use querent_models::{Embedder, TextKind};
 use querent_sql::catalog::{Catalog, ColumnId};
 use querent_sql::question::Question;
+use querent_sql::vocabulary::{self, Class};
 use querent_sql::words;
 use tokio_util::sync::CancellationToken;
 
 use super::lexicon::Lexicon;
 use super::terms::{self, Term};
 use crate::Error;
-use querent_sql::vocabulary::{self, Class};
 
 /// The model on which the likenesses below were measured. Another's would mean something else.
 const MEASURED_MODEL: &str = "all-minilm-l6-v2";
@@ -27,9 +27,9 @@ const ON_TOPIC: [f32; 3] = [0.15, 0.3, 0.4];
 /// A phrase is foreign to the data if the question gains this much likeness by dropping it.
 const FOREIGN_PULL: f32 = 0.03;
 /// Each costs one embedding of the question.
-const MAX_PHRASES: usize = 3;
+const MOST_PHRASES: usize = 3;
 /// A larger schema has a word like any other, and is slow to embed.
-const MAX_COLUMNS: usize = 1000;
+const MOST_COLUMNS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unanswerable {
@@ -56,7 +56,7 @@ pub async fn unanswerable(
     embedder: Option<&dyn Embedder>,
     cancel: &CancellationToken,
 ) -> Result<Option<Unanswerable>, Error> {
-    if catalog.all_columns().count() > MAX_COLUMNS {
+    if catalog.all_columns().count() > MOST_COLUMNS {
         return Ok(None);
     }
     let terms = terms::read(&question.text);
@@ -205,7 +205,7 @@ fn wanted_phrases(terms: &[Term], standings: &[Standing], lexicon: &Lexicon) -> 
         .map(|run| run[0]..run[0] + run.len())
         .filter(|run| terms::is_wanted(terms, run.clone(), &names_rows))
         .map(|run| terms[run.start].start..terms[run.end - 1].end())
-        .take(MAX_PHRASES)
+        .take(MOST_PHRASES)
         .collect()
 }
 

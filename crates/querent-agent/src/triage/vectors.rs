@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 /// Some 30 MB of MiniLM's vectors. When it is full, it starts again.
-const MAX_TEXTS: usize = 20_000;
+const MOST_TEXTS: usize = 20_000;
 
 #[derive(Default)]
 pub struct WordVectors {
@@ -50,7 +50,7 @@ impl Embedder for Remembering<'_> {
         }
         let mut known =
             cancel.run_until_cancelled(self.known.lock()).await.ok_or(ModelError::Cancelled)?;
-        if known.identity != self.identity() || known.vectors.len() > MAX_TEXTS {
+        if known.identity != self.identity() || known.vectors.len() > MOST_TEXTS {
             *known = Known { identity: self.identity().to_owned(), ..Known::default() };
         }
         let new: Vec<String> =

@@ -101,7 +101,6 @@ impl Listing {
             }
             let is_wanted = is_yaml(&own) || is_markdown(&own);
             let outcome = match fs::metadata(&path) {
-                Ok(it) if it.is_dir() && path.join("pyvenv.cfg").exists() => continue,
                 Ok(it) if it.is_dir() && depth == MOST_DEPTH => {
                     self.leave_out(
                         &path,
