@@ -71,8 +71,8 @@ impl Querent {
     ) -> Result<Vec<String>, Error> {
         let (events, asked) = (Events::ignored(), &answer.exchange.standalone);
         let view = database.view(caller, self.settings(), &events, cancel);
-        let catalog = view.catalog(asked).await?;
-        let subject = recall::subject_of(self, &view, &catalog, asked).await?;
+        let known = view.known(asked).await?;
+        let subject = recall::subject_of(self, &view, &known, asked).await?;
         let query = answer.sql.as_ref().and_then(|it| view.guard().admit(it).ok());
         let (Some(question), Some(query)) = (&subject.question, &query) else {
             return Ok(Vec::new());
@@ -81,7 +81,7 @@ impl Querent {
             question,
             language: Language::of(asked),
             query,
-            catalog: &catalog,
+            catalog: &known.catalog,
             rows: Some(&answer.result),
             output: None,
             findings: &answer.findings,

@@ -208,13 +208,13 @@ impl Querent {
             Err(refusal) => return Ok(refused(&refusal)),
         };
         timings.check = started.elapsed();
-        let catalog = timed(&mut timings.catalog, view.catalog(sql)).await?;
+        let known = timed(&mut timings.catalog, view.known(sql)).await?;
         let subject = match question {
             Some(question) => {
-                timed(&mut timings.retrieval, recall::subject_of(self, &view, &catalog, question))
+                timed(&mut timings.retrieval, recall::subject_of(self, &view, &known, question))
                     .await?
             }
-            None => view.subject(&catalog, None),
+            None => view.subject(&known.catalog, None),
         };
         events.send(Event::Checking);
         let checked =

@@ -125,12 +125,11 @@ pub(crate) async fn recall(
 pub(crate) async fn subject_of(
     querent: &Querent,
     view: &View<'_>,
-    catalog: &Arc<Catalog>,
+    Known { catalog, knowledge }: &Known,
     question: &str,
 ) -> Result<Subject, Error> {
-    let knowledge = view.knowledge().await?;
     let mut notes = knowledge.notes().to_vec();
-    notes.extend(querent.remembered(view, &knowledge).await?);
+    notes.extend(querent.remembered(view, knowledge).await?);
     let question = Question::read(question.trim(), view.now(), catalog);
     let is_named =
         |note: &&Note| note.synonyms.iter().chain([&note.name]).any(|it| question.names(it));

@@ -95,9 +95,8 @@ impl Querent {
         search.validate()?;
         let (started, Search { words, limit, wait }) = (Instant::now(), search);
         let view = database.view(caller, self.settings(), events, cancel);
-        let catalog = &view.catalog(words).await?;
-        let knowledge = view.knowledge().await?;
-        let notes = knowledge.notes();
+        let known = view.known(words).await?;
+        let (catalog, notes) = (&known.catalog, known.knowledge.notes());
         let reading = started.elapsed();
         let query = Query { text: words.trim(), catalog, notes, tables: limit, wait, keeps: true };
         let Found { tables, values, notes: hits, mode, indexing } =

@@ -92,9 +92,9 @@ impl Querent {
     ) -> Result<Survey, Error> {
         words.map(facade::validate).transpose()?;
         let view = database.view(caller, self.settings(), events, cancel);
-        let catalog = &view.catalog(words.unwrap_or_default()).await?;
-        let known = view.knowledge().await?;
-        let (notes, table_count) = (known.notes(), catalog.tables.len());
+        let known = view.known(words.unwrap_or_default()).await?;
+        let (catalog, notes) = (&known.catalog, known.knowledge.notes());
+        let table_count = catalog.tables.len();
         let found = match words.map(str::trim) {
             Some(text) => {
                 let (wait, keeps) = (Duration::ZERO, !self.embeddings().needs_download());
@@ -129,7 +129,7 @@ impl Querent {
         let standing = notes.iter().filter(always_holds).filter(|it| !knowledge.contains(it));
         let standing = Vec::from_iter(standing.cloned());
         knowledge.extend(standing);
-        knowledge.extend(self.remembered(&view, &known).await?);
+        knowledge.extend(self.remembered(&view, &known.knowledge).await?);
         Ok(Survey {
             dialect: Some(catalog.dialect.name()),
             tables,
