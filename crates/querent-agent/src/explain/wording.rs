@@ -44,7 +44,12 @@ impl Wording {
                 language.say("count_of", &[("nouns", &language.noun_for(0, noun))])
             }
             Term::Of(function, term) => {
+                let operand = self.operand(term);
+                let repeats = operand.split(' ').any(|it| it == "total");
                 let key = match function {
+                    Function::Total if repeats && language.has("total.repeated") => {
+                        "total.repeated"
+                    }
                     Function::Total => "total",
                     Function::Average => "average",
                     Function::Highest => "highest",
@@ -54,7 +59,7 @@ impl Wording {
                     Function::Year => "year_of",
                     Function::Month => "month_of",
                 };
-                language.say(key, &[("term", &self.operand(term))])
+                language.say(key, &[("term", &operand)])
             }
             Term::Arithmetic(left, sign, right) => {
                 format!("{} {sign} {}", self.operand(left), self.operand(right))

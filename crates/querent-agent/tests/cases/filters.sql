@@ -93,7 +93,7 @@ SELECT name FROM staff WHERE id NOT IN (SELECT manager_id FROM staff)
 
 SELECT c.name FROM customer c JOIN invoice i ON i.customer_id = c.id GROUP BY c.id HAVING COUNT(*) > 3 AND SUM(i.total) >= 20
 -- more than 3 invoices
--- total of invoice total is at least 20
+-- sum of invoice total is at least 20
 
 SELECT c.name FROM customer c JOIN invoice i ON i.customer_id = c.id JOIN depot d ON d.owner_id = c.id GROUP BY c.id HAVING COUNT(*) > 3 AND COUNT(DISTINCT i.id) = 1
 -- more than 3 rows
@@ -130,7 +130,7 @@ WITH paid AS (SELECT * FROM invoice WHERE status = 'paid'), unused AS (SELECT * 
 WITH a AS (SELECT SUM(total) AS s FROM invoice WHERE status = 'paid'), b AS (SELECT SUM(total) AS s FROM invoice WHERE status = 'void') SELECT a.s FROM a, b WHERE a.s > b.s
 -- in a: invoice status is paid
 -- in b: invoice status is void
--- total of invoice total (a) is more than total of invoice total (b)
+-- sum of invoice total (a) is more than sum of invoice total (b)
 
 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELECT i FROM n
 -- in part 2 of the query: i is less than 5

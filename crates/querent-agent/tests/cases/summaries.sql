@@ -18,6 +18,9 @@ SELECT COUNT(company) FROM customer
 SELECT ROUND(SUM(grams), 1) FROM product
 -- The total of product grams is 2,580.
 
+SELECT SUM(total) FROM invoice
+-- The sum of invoice total is 61.5.
+
 SELECT SUM(total) AS sales FROM invoice
 -- The sales are 61.5.
 
