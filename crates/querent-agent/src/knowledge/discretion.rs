@@ -59,8 +59,8 @@ impl<'a> Discretion<'a> {
 
     /// SQL about a filtered or masked table may quote only values that the caller can find there.
     async fn permits_values_in(&mut self, sql: &str) -> Result<bool, Error> {
-        let Quoted { texts, names, has_comment } = Quoted::in_sql(sql);
-        let is_plain = texts.is_empty() && names.is_empty() && !has_comment;
+        let Quoted { texts, names, has_free_text } = Quoted::in_sql(sql);
+        let is_plain = texts.is_empty() && names.is_empty() && !has_free_text;
         if is_plain || !self.secrets.names_a_narrowed_table(sql) {
             return Ok(true);
         }
@@ -76,7 +76,7 @@ impl<'a> Discretion<'a> {
                     || table.column_named(name).is_some()
             })
         };
-        Ok(!has_comment
+        Ok(!has_free_text
             && texts.iter().all(is_held)
             && names.iter().all(|it| is_a_name(it) || is_held(it)))
     }
@@ -101,7 +101,8 @@ struct Quoted {
     texts: Vec<String>,
     /// Those in double quotes, which SQLite and MySQL may read as text. No alias is among them.
     names: Vec<String>,
-    has_comment: bool,
+    /// A comment or a dollar-quoted string, which may hold anything.
+    has_free_text: bool,
 }
 
 impl Quoted {
@@ -111,7 +112,8 @@ impl Quoted {
         quoted.texts.extend(texts.filter(|it| may_be_a_value(it)));
         let mut aliases = Vec::new();
         for code in marked.split('\'').step_by(2) {
-            quoted.has_comment |= ["--", "/*", "#"].iter().any(|it| code.contains(it));
+            quoted.has_free_text |=
+                ["--", "/*", "#"].iter().any(|it| code.contains(it)) || has_dollar_quote(code);
             let numbers = code.split(|it: char| !it.is_alphanumeric() && !"._".contains(it));
             let is_exact = |it: &&str| {
                 it.parse::<f64>().is_ok() && it.replace('.', "").trim_matches('0').len() > 4
@@ -125,6 +127,13 @@ impl Quoted {
         quoted.names.retain(|it| may_be_a_value(it) && !aliases.contains(it));
         quoted
     }
+}
+
+/// `$$` or `$tag$`, which open a string in PostgreSQL and DuckDB.
+fn has_dollar_quote(code: &str) -> bool {
+    let is_in_tag = |it: char| it.is_alphanumeric() || it == '_';
+    code.match_indices('$')
+        .any(|(at, _)| code[at + 1..].trim_start_matches(is_in_tag).starts_with('$'))
 }
 
 /// A word, or a long run of digits. A date or a date's format has neither.

@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
+use querent_agent::{Caller, CancellationToken, Events, Person, TablePatterns, parse_policy};
 use querent_sql::catalog::{Column, Table};
 
 use super::{SAMPLE, assert_lines, term};
 use crate::Shop;
+use crate::engines::shop_on;
 
 #[tokio::test]
 async fn only_the_very_same_question_is_verified() {
@@ -127,4 +129,32 @@ async fn a_description_is_cited_with_its_origin() {
     );
     assert_eq!(knowledge.description(&table, Some("city")), None);
     assert_eq!(knowledge.description(&table, None), None);
+}
+
+#[tokio::test]
+async fn an_example_that_quotes_a_filtered_row_is_withheld_however_it_quotes() {
+    let shop = shop_on("duckdb", |it| it.knowledge = Some(it.cache.with_file_name("k"))).await;
+    let examples = [
+        ("Ours", "'Brazil'"),
+        ("Plain", "'Sweden'"),
+        ("Dollars", "$$Sweden$$"),
+        ("Tagged", "$v$Sweden$v$"),
+    ];
+    let examples = examples.map(|(question, value)| {
+        let sql = format!("SELECT id FROM customer WHERE country = {value}");
+        serde_json::json!({"question": question, "sql": sql})
+    });
+    shop.save("k/shop.yaml", serde_json::json!({"examples": examples}).to_string());
+
+    let (events, cancel) = (Events::ignored(), CancellationToken::new());
+    let (sources, operator) = (shop.querent.sources(), Caller::operator(TablePatterns::default()));
+    let name = sources.offer(&operator, &shop.location, &events, &cancel).await.unwrap();
+    let policy = parse_policy("tables: {customer: {row_filter: \"country = 'Brazil'\"}}").unwrap();
+    sources.set_policy(&operator, &name, "everyone", &policy, &events, &cancel).await.unwrap();
+
+    let person = Some(Arc::new(Person::default()));
+    let member = Caller { name: "ana".to_owned(), person, ..Caller::default() };
+    let (_, database) = sources.served(&member, None, &events, &cancel).await.unwrap();
+    let knowledge = shop.querent.knowledge(&member, &database, &events, &cancel).await.unwrap();
+    assert_eq!(Vec::from_iter(knowledge.notes().iter().map(|it| it.name.as_str())), ["Ours"]);
 }
