@@ -42,10 +42,8 @@ pub async fn query(
     // Awaited even after a failure, so that the partial file is gone before the process is.
     let writer = writing.await.map_err(SourceError::driver)??;
     let (first_rows, cancel) = (first_rows?, cancel.clone());
-    Ok((
-        first_rows,
-        spawn_blocking(move || writer.finish(&cancel)).await.map_err(SourceError::driver)??,
-    ))
+    let written = spawn_blocking(move || writer.finish(&cancel)).await;
+    Ok((first_rows, written.map_err(SourceError::driver)??))
 }
 
 /// For a whole result that is already at hand.

@@ -27,11 +27,11 @@ pub(super) struct Settings {
 impl Settings {
     pub fn read(mut address: Address) -> Result<Self, SourceError> {
         let [(host, port)] = address.hosts.as_slice() else {
-            return Err(SourceError::url(&format!("it must name one host. Write {FORM}")));
+            return Err(SourceError::Url(format!("it must name one host. Write {FORM}")));
         };
         let (host, port) = (host.clone(), *port);
         let (Some(user), Some(password)) = (&address.user, &address.password) else {
-            return Err(SourceError::url(&format!(
+            return Err(SourceError::Url(format!(
                 "it needs a SQL login and its password. Write {FORM}"
             )));
         };
@@ -136,7 +136,7 @@ fn truth(name: &str, written: &str) -> Result<bool, SourceError> {
     match written.to_lowercase().as_str() {
         "true" | "yes" | "mandatory" => Ok(true),
         "false" | "no" | "optional" => Ok(false),
-        _ => Err(SourceError::url(&format!("{name} must be true or false"))),
+        _ => Err(SourceError::Url(format!("{name} must be true or false"))),
     }
 }
 

@@ -27,11 +27,11 @@ pub(super) struct Settings {
 impl Settings {
     pub fn read(mut address: Address) -> Result<Self, SourceError> {
         let [(host, port)] = address.hosts.as_slice() else {
-            return Err(SourceError::url(&format!("it must name one host. Write {FORM}")));
+            return Err(SourceError::Url(format!("it must name one host. Write {FORM}")));
         };
         let (host, port) = (plain("host", host.clone(), ".-_:")?, port.unwrap_or(DEFAULT_PORT));
         let (Some(user), Some(password)) = (&address.user, &address.password) else {
-            return Err(SourceError::url(&format!("it needs a user and a password. Write {FORM}")));
+            return Err(SourceError::Url(format!("it needs a user and a password. Write {FORM}")));
         };
         let mut config = Config::default().set_credentials(user, password.expose_secret());
 
@@ -40,7 +40,7 @@ impl Settings {
             (Some(service), None) => ("SERVICE_NAME", plain("service", service, ".-_$#")?),
             (None, Some(sid)) => ("SID", plain("SID", sid, ".-_$#")?),
             _ => {
-                return Err(SourceError::url(&format!(
+                return Err(SourceError::Url(format!(
                     "it needs a service or a sid, not both. Write {FORM}"
                 )));
             }
@@ -71,7 +71,7 @@ impl Settings {
         let config = config
             .set_transport_connect_timeout(Some(connect_timeout))
             .set_connect_string(&descriptor)
-            .map_err(|error| SourceError::url(&error.to_string()))?;
+            .map_err(|error| SourceError::Url(error.to_string()))?;
         address.database = Some(database);
         let name = match &schema {
             Some(schema) => format!("{address}?schema={schema}"),
@@ -102,7 +102,7 @@ fn plain(part: &str, name: String, punctuation: &str) -> Result<String, SourceEr
     if name.chars().all(|it| it.is_ascii_alphanumeric() || punctuation.contains(it)) {
         return Ok(name);
     }
-    Err(SourceError::url(&format!(
+    Err(SourceError::Url(format!(
         "its {part} may hold only letters, digits and any of {punctuation}"
     )))
 }

@@ -44,7 +44,7 @@ where
 {
     let pool = Pool::builder(manager).max_size(POOL_SIZE).build();
     let pool = pool.map_err(SourceError::driver)?;
-    drop(borrowed(&pool, &CancellationToken::new()).await?);
+    drop(pool.get().await.map_err(not_lent)?);
     Ok(pool)
 }
 
@@ -55,11 +55,14 @@ pub(crate) async fn borrowed<M>(
 where
     M: Manager<Error = SourceError>,
 {
-    let lent = stop.run_until_cancelled(pool.get()).await.ok_or(SourceError::Cancelled)?;
-    lent.map_err(|error| match error {
+    stop.run_until_cancelled(pool.get()).await.ok_or(SourceError::Cancelled)?.map_err(not_lent)
+}
+
+fn not_lent(error: PoolError<SourceError>) -> SourceError {
+    match error {
         PoolError::Backend(error) => error,
         other => SourceError::driver(other),
-    })
+    }
 }
 
 /// Runs `work` as a task of its own, which outlives a dropped call long enough to tell the server.
