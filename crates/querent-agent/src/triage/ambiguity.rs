@@ -28,13 +28,7 @@ pub fn ambiguity(
     catalog: &Catalog,
     context: &[&str],
 ) -> Option<Clarification> {
-    let no_tables = Catalog {
-        dialect: catalog.dialect,
-        tables: vec![],
-        relationships: vec![],
-        left_out: vec![],
-    };
-    let context = Question::read(&context.join("\n"), question.now.clone(), &no_tables);
+    let context = Question::alone(&context.join("\n"), question.now.clone());
     let find = |question: &Question| {
         unmeasured_ranking(question, catalog, &context).or_else(|| {
             question.mentions.iter().find_map(|it| homonym(question, it, catalog, &context))
