@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::{Stream, stream};
-use querent_agent::{Answer, CancellationToken};
+use querent_agent::{Answer, CancellationToken, Value};
 use tokio::sync::watch;
 
 use super::TurnEvent;
@@ -91,15 +91,33 @@ impl Turn {
     /// Roughly the memory that it holds.
     pub(super) fn weight(&self) -> usize {
         let of = |event: &TurnEvent| match event {
+            // The answer holds them again.
             TurnEvent::Rows(rows) => {
-                let cell = |it: &querent_agent::Value| match it {
-                    querent_agent::Value::Text(text) => 32 + text.len(),
-                    _ => 32,
-                };
-                2 * rows.rows.iter().flatten().map(cell).sum::<usize>()
+                2 * rows.rows.iter().flatten().map(Value::bytes).sum::<usize>()
             }
             _ => 512,
         };
         self.log.0.borrow().iter().map(of).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use querent_agent::Rows;
+
+    use super::*;
+
+    #[test]
+    fn binary_cells_count_towards_the_memory_that_ended_turns_may_hold() {
+        let turn = Turn {
+            id: String::new(),
+            source: String::new(),
+            cancel: CancellationToken::new(),
+            owner: String::new(),
+            log: Log::default(),
+        };
+        let rows = Rows { rows: vec![vec![Value::Binary(vec![0; 1 << 20])]], ..Rows::default() };
+        turn.log.extend([TurnEvent::Rows(Arc::new(rows))]);
+        assert!(turn.weight() > 1 << 20);
     }
 }
