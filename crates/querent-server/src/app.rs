@@ -3,18 +3,23 @@
 use std::net::SocketAddr;
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
 use querent_agent::jobs::Until;
-use querent_agent::{CancellationToken, Error, Event, Events, Querent, TablePatterns};
+use querent_agent::{CancellationToken, Error, Querent, TablePatterns};
 use querent_store::{Store, StoreError};
 use tokio_util::task::TaskTracker;
 
 use crate::ServerSettings;
 use crate::auth::Auth;
 use crate::limits::Limits;
-use crate::observe::Observer;
+use crate::observe::{Observer, logged_notices};
 use crate::transfers::Transfers;
 use crate::turns::{self, Turns};
+
+const SWEEP_EVERY: Duration = Duration::from_secs(60);
+/// Enough to tell a database to stop a query, or to save the last records.
+const TIDYING_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct App(Arc<Shared>);
@@ -125,28 +130,20 @@ impl App {
                 if let Err(error) = self.querent.sources().sweep().await {
                     tracing::warn!(%error, "what removed sources left was not cleared away");
                 }
-                tokio::time::sleep(SWEEP_TIME).await;
+                tokio::time::sleep(SWEEP_EVERY).await;
             }
         };
         self.stopping.run_until_cancelled(sweeps).await;
     }
 
     async fn run_jobs(self) {
-        let events = Events::to(|event| {
-            if let Event::Notice(line) = event {
-                tracing::info!("{line}");
-            }
-        });
+        let events = logged_notices();
         let work = self.querent.work(None, Until::Cancelled, &events, &self.stopping);
         if let Err(error) = work.await {
             tracing::error!(%error, "this process runs no more jobs");
         }
     }
 }
-
-const SWEEP_TIME: std::time::Duration = std::time::Duration::from_secs(60);
-/// Enough to tell a database to stop a query, or to save the last records.
-const TIDYING_TIME: std::time::Duration = std::time::Duration::from_secs(3);
 
 impl Deref for App {
     type Target = Shared;

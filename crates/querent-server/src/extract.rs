@@ -109,6 +109,14 @@ fn without_value(error: &serde_json::Error) -> String {
     }
 }
 
+/// A parameter that says how many, which is from 1 to `most`.
+pub fn count(name: &str, given: usize, most: usize) -> Result<usize, ApiError> {
+    match (1..=most).contains(&given) {
+        true => Ok(given),
+        false => Err(ApiError::invalid(format!("give 1 to {most}")).about(name)),
+    }
+}
+
 impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
     type Rejection = ApiError;
 

@@ -76,10 +76,7 @@ impl From<Error> for ApiError {
             Error::Model(_) | Error::SlowEmbedder => {
                 Self::logged(StatusCode::BAD_GATEWAY, "model_failed", "the model failed", error)
             }
-            Error::Unopened(_) => {
-                let message = "the source's database cannot be used";
-                Self::logged(StatusCode::BAD_GATEWAY, "source_failed", message, error)
-            }
+            Error::Unopened(_) => source_failed(error),
             Error::Knowledge(error) => error.into(),
             Error::Source(error) => error.into(),
             Error::Store(error) => error.into(),
@@ -112,10 +109,7 @@ impl From<SourceError> for ApiError {
             _ if error.is_about_the_query() => {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, "query_failed", error)
             }
-            _ => {
-                let message = "the source's database cannot be used";
-                Self::logged(StatusCode::BAD_GATEWAY, "source_failed", message, error)
-            }
+            _ => source_failed(error),
         }
     }
 }
@@ -149,10 +143,16 @@ impl From<StoreError> for ApiError {
     }
 }
 
+fn source_failed(cause: impl std::fmt::Display) -> ApiError {
+    let message = "the source's database cannot be used";
+    ApiError::logged(StatusCode::BAD_GATEWAY, "source_failed", message, cause)
+}
+
 fn conflict(message: impl ToString) -> ApiError {
     ApiError::new(StatusCode::CONFLICT, "conflict", message)
 }
 
-fn shown(name: &str) -> String {
+/// A name that a client gave, fit to repeat. It may be a URL with a password.
+pub fn shown(name: &str) -> String {
     words::shortened(&querent_agent::without_password(name), 130)
 }

@@ -19,6 +19,7 @@ mod queries;
 mod rest;
 mod router;
 mod settings;
+mod sse;
 mod stall;
 mod transfers;
 mod turns;

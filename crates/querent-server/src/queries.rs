@@ -8,10 +8,10 @@ use querent_agent::{
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::App;
 use crate::error::ApiError;
 use crate::identity::Identity;
 use crate::work::Work;
+use crate::{App, extract};
 
 const FOUND: usize = 10;
 const MOST_FOUND: usize = 100;
@@ -99,10 +99,7 @@ impl App {
         who: &Identity,
         request: &SearchRequest,
     ) -> Result<SearchReport, ApiError> {
-        let limit = request.limit.unwrap_or(FOUND);
-        if !(1..=MOST_FOUND).contains(&limit) {
-            return Err(ApiError::invalid(format!("give 1 to {MOST_FOUND}")).about("limit"));
-        }
+        let limit = extract::count("limit", request.limit.unwrap_or(FOUND), MOST_FOUND)?;
         let search = Search { words: &request.words, limit, wait: Duration::ZERO };
         search.validate()?;
         let work = Work::new(self, who, "search");

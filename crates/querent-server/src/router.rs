@@ -17,6 +17,11 @@ use utoipa_axum::router::OpenApiRouter;
 use crate::error::{ApiError, ErrorBody};
 use crate::{App, auth, inference, limits, mcp, observe, openai, rest, web};
 
+/// The first parts of the paths that need an identity.
+pub const GUARDED_ROOTS: &[&str] = &["api", "v1", "mcp", "inference", "metrics"];
+/// Those of the health checks. A path under neither is the web app's.
+pub const OPEN_ROOTS: &[&str] = &["ping", "healthz", "readyz"];
+
 /// A layer that is added later sees a request earlier.
 pub fn of(app: &App) -> Router {
     let (router, document) = OpenApiRouter::with_openapi(<Api as utoipa::OpenApi>::openapi())

@@ -12,13 +12,12 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rust_embed::{Embed, EmbeddedFile};
 
+use crate::router::{GUARDED_ROOTS, OPEN_ROOTS};
+
 /// No inline script or style, and nothing from another origin.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self' data: blob:; font-src 'self'; connect-src 'self'; base-uri 'none'; \
     form-action 'self'; frame-ancestors 'none'";
-/// The first parts of the paths that are not the app's.
-const OF_THE_API: [&str; 8] =
-    ["api", "v1", "mcp", "inference", "ping", "metrics", "healthz", "readyz"];
 /// Each file in it has a hash of its content in its name.
 const HASHED_FOLDER: &str = "assets/";
 
@@ -29,8 +28,9 @@ struct Built;
 
 /// They hold no data, so anyone may have them.
 pub fn is_asked_for(request: &Request) -> bool {
-    let first = request.uri().path().split('/').nth(1).unwrap_or_default();
-    matches!(*request.method(), Method::GET | Method::HEAD) && !OF_THE_API.contains(&first)
+    let root = request.uri().path().split('/').nth(1).unwrap_or_default();
+    let is_reserved = GUARDED_ROOTS.contains(&root) || OPEN_ROOTS.contains(&root);
+    matches!(*request.method(), Method::GET | Method::HEAD) && !is_reserved
 }
 
 /// Any path that is not a file's is a page, which the app draws itself.

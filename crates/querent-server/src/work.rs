@@ -4,15 +4,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use querent_agent::spans::{FinishedSpan, Tracing};
-use querent_agent::{
-    CancellationToken, Database, Error, Event, Events, Status, without_password, words,
-};
+use querent_agent::{CancellationToken, Database, Error, Event, Events, Status};
 
-use crate::App;
 use crate::error::ApiError;
 use crate::identity::Identity;
 use crate::limits::Ticket;
 use crate::observe::Activity;
+use crate::{App, failures};
 
 pub struct Work {
     pub app: App,
@@ -31,7 +29,7 @@ impl Work {
     /// For work on a source that is not opened through `open`.
     pub fn about(app: &App, who: &Identity, action: &'static str, source: &str) -> Self {
         let work = Self::new(app, who, action);
-        work.activity().source = Some(words::shortened(&without_password(source), 130));
+        work.activity().source = Some(failures::shown(source));
         work
     }
 

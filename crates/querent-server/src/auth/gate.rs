@@ -1,4 +1,4 @@
-//! The layer that every request passes. Whatever is not listed here needs an identity.
+//! The layer that every request passes. All but sign-in, health and the web app need an identity.
 
 use std::sync::atomic::Ordering;
 
@@ -12,6 +12,7 @@ use super::{browser, credentials};
 use crate::App;
 use crate::error::ApiError;
 use crate::identity::{Identity, Protocol};
+use crate::router::GUARDED_ROOTS;
 
 const SIGN_IN_PATHS: &[&str] = &[
     "/api/v1/auth/methods",
@@ -20,8 +21,6 @@ const SIGN_IN_PATHS: &[&str] = &[
     "/api/v1/auth/oidc/login",
     "/api/v1/auth/oidc/callback",
 ];
-/// Outside these are only the health checks and the web app's files.
-const GUARDED_ROOTS: &[&str] = &["api", "v1", "mcp", "inference", "metrics"];
 
 pub async fn gate(State(app): State<App>, request: Request, next: Next) -> Response {
     let (mut head, body) = request.into_parts();

@@ -21,6 +21,7 @@ use std::time::Duration;
 use querent_store::Store;
 pub use url::Url;
 
+pub(crate) use browser::is_loopback;
 pub use error::AccountError;
 pub(crate) use error::unauthenticated;
 pub(crate) use gate::{gate, identify};

@@ -201,7 +201,7 @@ pub(super) fn check(user: &UserRecord) -> Result<(), AccountError> {
 }
 
 /// A password would let a provider's person in after the provider has shut them out.
-pub(super) async fn hash_for(
+async fn hash_for(
     user: &UserRecord,
     password: Option<&str>,
 ) -> Result<Option<String>, AccountError> {

@@ -14,7 +14,7 @@ use crate::App;
 use crate::error::ApiError;
 use crate::identity::Identity;
 
-const DAY_SECONDS: i64 = 24 * 60 * 60;
+pub const DAY_SECONDS: i64 = 24 * 60 * 60;
 /// What a turn in flight is expected to use: a prompt with a large schema, and two replies.
 const RESERVED_INPUT: u64 = 19_000;
 const RESERVED_OUTPUT: u64 = 1000;

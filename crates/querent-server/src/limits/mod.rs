@@ -18,7 +18,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use querent_agent::Settings;
 
-pub(crate) use budget::{Allowance, today};
+pub(crate) use budget::{Allowance, DAY_SECONDS, today};
 pub(crate) use prices::{Prices, cost_of, in_units};
 pub(crate) use rates::{Rates, network_of};
 use tickets::Desk;

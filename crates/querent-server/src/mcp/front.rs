@@ -14,10 +14,11 @@ use rmcp::model::{CallToolResult, JsonObject, Tool};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use url::{Host, Url};
+use url::Url;
 
 use super::handler::{Handler, Progress, failure};
 use crate::StartError;
+use crate::auth::is_loopback;
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 /// A server at work says so several times within this.
@@ -186,14 +187,6 @@ fn endpoint(server: &str) -> Option<Url> {
     let path = format!("{}/mcp", path.strip_suffix("/mcp").unwrap_or(path));
     url.set_path(&path);
     (is_bare && matches!(url.scheme(), "http" | "https")).then_some(url)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 fn text_of(response: &Response, name: header::HeaderName) -> String {

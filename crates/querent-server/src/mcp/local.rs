@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use querent_agent::{Caller, CancellationToken, Event, Events, Querent, Settings};
+use querent_agent::{Caller, CancellationToken, Querent, Settings};
 use rmcp::model::{CallToolResult, JsonObject, Tool};
 use tempfile::TempDir;
 use tokio::sync::OnceCell;
@@ -13,6 +13,7 @@ use tokio::sync::OnceCell;
 use super::calls::{Call, Only};
 use super::handler::{Handler, Progress, failure};
 use crate::identity::{Budget, Credential, Identity, Protocol};
+use crate::observe::logged_notices;
 use crate::{App, ServerSettings, StartError};
 
 pub struct Local {
@@ -108,11 +109,7 @@ impl Local {
     }
 
     async fn offer(&self, app: &App, location: &str) -> Result<Only, StartError> {
-        let events = Events::to(|event| {
-            if let Event::Notice(line) = event {
-                tracing::info!("{line}");
-            }
-        });
+        let events = logged_notices();
         let (sources, operator, cancel) = (app.querent.sources(), &self.who.caller, &app.draining);
         let name = sources.offer(operator, location, &events, cancel).await?;
         let (_, database) = sources.served(operator, Some(&name), &events, cancel).await?;

@@ -2,6 +2,7 @@
 
 use std::io::{IsTerminal, stderr};
 
+use querent_agent::{Event, Events};
 pub use tracing::level_filters::LevelFilter as LogLevel;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
@@ -29,4 +30,13 @@ pub fn start_logging(settings: &ObserveSettings) {
         LogFormat::Json => log.with(lines.json().flatten_event(true)).try_init(),
         LogFormat::Text => log.with(lines).try_init(),
     };
+}
+
+/// For work that no client listens to.
+pub(crate) fn logged_notices() -> Events {
+    Events::to(|event| {
+        if let Event::Notice(line) = event {
+            tracing::info!("{line}");
+        }
+    })
 }

@@ -21,6 +21,7 @@ use querent_store::UsageRecord;
 pub(crate) use activity::Activity;
 pub(crate) use health::{is_health_check, routes};
 use ledger::Ledger;
+pub(crate) use logging::logged_notices;
 pub use logging::{LogFormat, LogLevel, start_logging};
 use metrics::Metrics;
 use otlp::Exporter;

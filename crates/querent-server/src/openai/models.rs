@@ -1,14 +1,14 @@
 //! The caller's sources, listed as models.
 
 use axum::extract::State;
-use querent_agent::{Available, without_password, words};
+use querent_agent::Available;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::App;
 use crate::error::ApiError;
 use crate::extract::{Json, Path};
 use crate::identity::Identity;
+use crate::{App, failures};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = OpenAiModel)]
@@ -50,7 +50,7 @@ pub(super) async fn one(
 }
 
 pub(super) fn not_found(model: &str) -> ApiError {
-    let shown = words::shortened(&without_password(model), 130);
+    let shown = failures::shown(model);
     let message = format!("you have no model `{shown}`. Each source is one: see /v1/models");
     ApiError::not_found("model_not_found", message).about("model")
 }

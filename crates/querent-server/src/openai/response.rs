@@ -1,9 +1,8 @@
 //! A reply in OpenAI's shapes, whole or as a stream of chunks.
 
-use std::convert::Infallible;
 use std::pin::pin;
 
-use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use futures_util::{Stream, StreamExt, stream};
 use querent_agent::Usage;
@@ -14,6 +13,7 @@ use super::reply::{self, Progress};
 use super::request::StreamOptions;
 use crate::error::{ApiError, ErrorBody};
 use crate::extract::Json;
+use crate::sse;
 use crate::turns::{Turn, TurnEvent};
 
 /// A whole reply, or one chunk of it.
@@ -187,10 +187,7 @@ impl Envelope {
             })
         });
         let done = stream::iter([Event::default().data("[DONE]")]);
-        let events = stream::iter([opening]).chain(chunks).chain(done).map(Ok::<_, Infallible>);
-        // nginx would otherwise hold the chunks back.
-        ([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default()))
-            .into_response()
+        sse::response(stream::iter([opening]).chain(chunks).chain(done))
     }
 
     fn chunk(&self, said: Said, finish_reason: Option<&'static str>) -> Event {

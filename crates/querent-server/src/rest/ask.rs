@@ -1,10 +1,8 @@
 //! Asking, and following or cancelling an answer on its way.
 
-use std::convert::Infallible;
-
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
@@ -14,11 +12,11 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::App;
 use crate::error::ApiError;
 use crate::extract::{Json, Path};
 use crate::identity::Identity;
 use crate::turns::{Question, Sent, TurnEvent};
+use crate::{App, sse};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(ask)).routes(routes!(events)).routes(routes!(cancel))
@@ -86,14 +84,11 @@ async fn cancel(
 }
 
 fn streamed(events: BoxStream<'static, Sent>) -> Response {
-    let framed = events.map(|(number, name, json)| {
+    sse::response(events.map(|(number, name, json)| {
         let event = Event::default().event(name).data(json);
-        Ok::<_, Infallible>(match number {
+        match number {
             Some(number) => event.id(number.to_string()),
             None => event,
-        })
-    });
-    // nginx would otherwise hold the events back.
-    ([("x-accel-buffering", "no")], Sse::new(framed).keep_alive(KeepAlive::default()))
-        .into_response()
+        }
+    }))
 }

@@ -8,14 +8,13 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::paging::Latest;
 use crate::App;
 use crate::error::ApiError;
 use crate::extract::{Json, Path, Query};
 use crate::identity::Identity;
 use crate::work::Work;
 
-const LISTED: usize = 50;
-const MOST_LISTED: usize = 500;
 const TITLE_CHARACTERS: usize = 200;
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -24,20 +23,6 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(show_conversation, rename_conversation, remove_conversation))
         .routes(routes!(show_answer))
         .routes(routes!(give_feedback))
-}
-
-#[derive(Deserialize, IntoParams)]
-pub(super) struct Latest {
-    /// How many of the latest: 50 unless given, and at most 500.
-    limit: Option<usize>,
-}
-
-impl Latest {
-    pub(super) fn count(&self) -> Result<usize, ApiError> {
-        Some(self.limit.unwrap_or(LISTED))
-            .filter(|it| (1..=MOST_LISTED).contains(it))
-            .ok_or_else(|| ApiError::invalid(format!("give 1 to {MOST_LISTED}")).about("limit"))
-    }
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -10,9 +10,8 @@ mod keys;
 mod knowledge;
 mod memory;
 mod model;
-mod publications;
-
 mod paging;
+mod publications;
 mod queries;
 mod reviews;
 mod sharing;

@@ -1,19 +1,34 @@
-//! Long lists, latest first, a page at a time.
+//! Long lists, latest first: only their start, or a page at a time.
+
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use crate::error::ApiError;
+use crate::extract;
 
-const USUAL: usize = 100;
-const MOST: usize = 1000;
+const LISTED: usize = 50;
+const MOST_LISTED: usize = 500;
+const PAGE: usize = 100;
+const LARGEST_PAGE: usize = 1000;
+
+#[derive(Deserialize, IntoParams)]
+pub struct Latest {
+    /// How many of the latest: 50 unless given, and at most 500.
+    limit: Option<usize>,
+}
+
+impl Latest {
+    pub fn count(&self) -> Result<usize, ApiError> {
+        extract::count("limit", self.limit.unwrap_or(LISTED), MOST_LISTED)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct PageSize(usize);
 
 impl PageSize {
     pub fn of(limit: Option<usize>) -> Result<Self, ApiError> {
-        match limit.unwrap_or(USUAL) {
-            size @ 1..=MOST => Ok(Self(size)),
-            _ => Err(ApiError::invalid(format!("give 1 to {MOST}")).about("limit")),
-        }
+        extract::count("limit", limit.unwrap_or(PAGE), LARGEST_PAGE).map(Self)
     }
 
     /// One more than a page, which shows whether there is another.

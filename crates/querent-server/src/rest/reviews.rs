@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::conversations::Latest;
+use super::paging::Latest;
 use crate::App;
 use crate::error::ApiError;
 use crate::extract::{Json, Path, Query};

@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 
 use crate::App;
 use crate::error::ApiError;
-use crate::extract::{Json, Path, Query};
+use crate::extract::{self, Json, Path, Query};
 use crate::identity::Identity;
 use crate::work::Work;
 
@@ -229,10 +229,8 @@ async fn list_tables(
     Path(name): Path<String>,
     Query(range): Query<TableRange>,
 ) -> Result<Json<TablePage>, ApiError> {
-    let (offset, limit) = (range.offset.unwrap_or(0), range.limit.unwrap_or(TABLES));
-    if !(1..=MOST_TABLES).contains(&limit) {
-        return Err(ApiError::invalid(format!("give 1 to {MOST_TABLES}")).about("limit"));
-    }
+    let offset = range.offset.unwrap_or(0);
+    let limit = extract::count("limit", range.limit.unwrap_or(TABLES), MOST_TABLES)?;
     let work = Work::new(&app, &who, "tables");
     let (database, places) = (work.open(Some(&name)).await?, offset..offset.saturating_add(limit));
     let listing = app.querent.tables(&who.caller, &database, places, &work.events, &work.cancel);

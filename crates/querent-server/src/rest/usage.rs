@@ -12,7 +12,7 @@ use crate::App;
 use crate::error::ApiError;
 use crate::extract::{Json, Query};
 use crate::identity::Identity;
-use crate::limits::{Allowance, today};
+use crate::limits::{Allowance, DAY_SECONDS, today};
 use crate::observe::Tokens;
 
 const DAYS: i64 = 30;
@@ -89,7 +89,7 @@ async fn usage(
     let mut total = Spending::default();
     records.iter().for_each(|it| total += it.spending);
     let day = |UsageRecord { login, day, spending, .. }| {
-        let midnight = Timestamp::from_second(day.saturating_mul(24 * 60 * 60)).unwrap_or_default();
+        let midnight = Timestamp::from_second(day.saturating_mul(DAY_SECONDS)).unwrap_or_default();
         UsageDay { day: midnight.strftime("%F").to_string(), user: login, sum: spending.into() }
     };
     Ok(Json(UsageReport {
