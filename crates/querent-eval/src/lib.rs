@@ -16,7 +16,7 @@ mod selection;
 pub use cases::{Case, DEMO_QUESTIONS, Split, parse_cases};
 pub use comparison::{Change, Comparison, SavedReport};
 pub use mode::Mode;
-pub use run::{COMPARED_ROWS, Evaluation, Phase, Step};
+pub use run::{Evaluation, Phase, Step};
 pub use selection::Selection;
 
 #[derive(Debug, thiserror::Error)]

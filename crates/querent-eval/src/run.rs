@@ -19,7 +19,7 @@ use crate::report::{Outcome, Playbook, Prices, Report, Setup, Summary};
 use crate::{Case, EvalError, Mode, Split};
 
 /// Results are compared up to this many rows, so the agent's own limit must be no lower.
-pub const COMPARED_ROWS: usize = 200_000;
+const COMPARED_ROWS: usize = 200_000;
 
 pub struct Evaluation<'a> {
     /// Before the mode is applied.
@@ -62,7 +62,7 @@ pub struct Step<'a> {
 }
 
 /// A source's name and its folder of knowledge files.
-type Place = (String, Option<PathBuf>);
+type Site = (String, Option<PathBuf>);
 
 /// Where a group of cases is asked.
 struct Venue {
@@ -85,8 +85,8 @@ impl Evaluation<'_> {
         let (setup, plan) = (self.setup(&settings), self.plan(cases)?);
         let users_own = Arc::new(Querent::new(settings.clone()));
         // A missing database should stop the run now, not an hour into it.
-        for (place, steps) in &plan {
-            self.open(&users_own, place, &cases[steps[0].1].db_id, self.events).await?;
+        for (site, steps) in &plan {
+            self.open(&users_own, site, &cases[steps[0].1].db_id, self.events).await?;
         }
 
         let mut progress = self.progress(&setup, cases)?;
@@ -98,9 +98,9 @@ impl Evaluation<'_> {
             self.judge.clone().map(|model| Querent::new(Settings { model, ..settings.clone() }));
         let total = plan.values().map(Vec::len).sum();
         let (mut outcomes, mut lessons) = (BTreeMap::new(), Vec::new());
-        for (place, steps) in &plan {
+        for (site, steps) in &plan {
             let db_id = &cases[steps[0].1].db_id;
-            let mut venue = self.open(&users_own, place, db_id, &Events::ignored()).await?;
+            let mut venue = self.open(&users_own, site, db_id, &Events::ignored()).await?;
             if self.mode == Mode::Playbook {
                 querent.sources().adopt(&mut venue.database);
             }
@@ -148,7 +148,7 @@ impl Evaluation<'_> {
     }
 
     /// One database after another, so that the model's cached prompt is reused.
-    fn plan(&self, cases: &[Case]) -> Result<BTreeMap<Place, Vec<(Phase, usize)>>, EvalError> {
+    fn plan(&self, cases: &[Case]) -> Result<BTreeMap<Site, Vec<(Phase, usize)>>, EvalError> {
         let phases: &[(Phase, Option<Split>)] = match self.mode {
             Mode::Playbook => &[
                 (Phase::BeforeLearning, Some(Split::Holdout)),
@@ -157,7 +157,7 @@ impl Evaluation<'_> {
             ],
             _ => &[(Phase::Scoring, None)],
         };
-        let mut plan: BTreeMap<Place, Vec<_>> = BTreeMap::new();
+        let mut plan: BTreeMap<Site, Vec<_>> = BTreeMap::new();
         for &(phase, split) in phases {
             if let Some(split) = split.filter(|it| !cases.iter().any(|case| case.is_in(*it))) {
                 return Err(EvalError::EmptySplit(split));
@@ -177,7 +177,7 @@ impl Evaluation<'_> {
     async fn open(
         &self,
         querent: &Querent,
-        (source, knowledge): &Place,
+        (source, knowledge): &Site,
         db_id: &str,
         events: &Events,
     ) -> Result<Venue, EvalError> {
