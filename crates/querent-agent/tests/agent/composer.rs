@@ -78,6 +78,13 @@ async fn what_is_passed_over_or_assumed_is_told() {
 }
 
 #[tokio::test]
+async fn a_table_with_no_key_is_not_grouped_by_its_whole_row() {
+    let shop = Shop::open().await;
+    let composed = composed("Who is on duty 2 days after Monday?", &shop.catalog().await);
+    assert!(composed.is_none_or(|it| !it.sql.contains("* HAVING")));
+}
+
+#[tokio::test]
 async fn an_account_names_what_a_query_lacks_and_what_it_adds() {
     let catalog = Shop::open().await.catalog().await;
     let account_of = |question: &str, sql: &str| {

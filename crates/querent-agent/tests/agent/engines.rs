@@ -160,3 +160,22 @@ async fn what_cannot_change_the_result_is_only_a_note() {
         assert_eq!(Vec::from_iter(findings.iter().map(|it| it.severity)), [Severity::Note]);
     }
 }
+
+#[tokio::test]
+async fn chains_that_double_at_each_link_are_checked_to_their_end() {
+    let shop = shop_on("duckdb", |it| it.probe_budget = std::time::Duration::ZERO).await;
+    let aliases: String = (1..60).map(|it| format!(", a{0} + a{0} AS a{it}", it - 1)).collect();
+    let ctes: String = (1..60)
+        .map(|it| format!(", w{it} AS (SELECT 1 AS n FROM w{0} a, w{0} b)", it - 1))
+        .collect();
+    // The misspelt name keeps each from the engine, which would double them too.
+    for sql in [
+        format!("SELECT id AS a0{aliases}, a59 / 2 FROM staff JOIN nowhere ON TRUE"),
+        format!(
+            "SELECT (WITH w0 AS (SELECT s.id AS n){ctes} SELECT n FROM w59), s.nothing FROM staff s"
+        ),
+    ] {
+        let findings = shop.check(&sql, None).await.findings;
+        assert!(findings.iter().any(|it| it.code.starts_with("unknown-")), "{findings:?}");
+    }
+}

@@ -14,6 +14,8 @@ const PSEUDO_COLUMNS: &str = "rowid _rowid_ oid ctid xmin tableoid rownum level 
 /// Functions whose first argument is a word such as `day`.
 const TAKING_A_UNIT: &str = "dateadd datediff datediff_big datename datepart datetrunc \
     date_bucket timestampadd timestampdiff get_format";
+/// The checks follow aliases, and each link of a chain can double their work.
+const MOST_ALIASES: usize = 32;
 
 impl<'a> Binding<'a> {
     /// A key of GROUP BY or ORDER BY, which may be an output's ordinal or alias.
@@ -32,6 +34,14 @@ impl<'a> Binding<'a> {
             }
             None => self.bind_expr(scope, clause, key),
         }
+    }
+
+    /// How many aliases there would be to replace, if this output were written out.
+    fn aliases_behind(&self, scope: usize, output: usize) -> usize {
+        let parts =
+            self.scopes[scope].outputs[output].expr.into_iter().flat_map(syntax::descendants);
+        let named = parts.filter_map(|it| self.outputs.get(&address(it)));
+        named.map(|&(scope, output)| 1 + self.aliases_behind(scope, output)).sum()
     }
 
     pub(super) fn bind_expr(&mut self, scope: usize, clause: Clause, expr: &'a Expr) {
@@ -94,6 +104,9 @@ impl<'a> Binding<'a> {
             let sees_aliases =
                 qualifier.is_none() && (current != scope || self.sees_aliases(clause));
             if let Some(output) = self.output_called(current, name, true).filter(|_| sees_aliases) {
+                if self.aliases_behind(current, output) > MOST_ALIASES {
+                    return self.gap(scope, "a long chain of aliases");
+                }
                 self.outputs.insert(address(expr), (current, output));
                 if current != scope {
                     self.borrow_through(scope, expr);

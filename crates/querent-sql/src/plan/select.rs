@@ -48,9 +48,14 @@ impl<'a> Writer<'a> {
             .iter()
             .map(|it| Some(scope.term(&it.term)? + if it.descending { " DESC" } else { "" }));
         let order = order.collect::<Option<Vec<_>>>()?;
+        let keys = self.group_keys(plan);
+        // A whole row stands for a table with no key or label, and is nothing to group by.
+        if keys.iter().any(|it| matches!(it, Term::Row(_))) {
+            return None;
+        }
         let source = scope.source()
             + &clause("WHERE", &conditions(false)?, " AND ")
-            + &clause("GROUP BY", &scope.terms(&self.group_keys(plan))?, ", ")
+            + &clause("GROUP BY", &scope.terms(&keys)?, ", ")
             + &clause("HAVING", &conditions(true)?, " AND ");
         if let (Some(limit), false) = (plan.limit, plan.within.is_empty()) {
             let (names, within) = (scope.names().join(", "), scope.terms(&plan.within)?.join(", "));

@@ -49,7 +49,7 @@ impl Amount {
     }
 
     pub fn equals(self, number: f64) -> bool {
-        (self.value - number.abs()).abs() <= 1e-12 * self.value
+        self.is_within(0.0, number)
     }
 
     pub fn rounds(self, number: f64) -> bool {
@@ -61,7 +61,12 @@ impl Amount {
             Hedge::None => (self.coarse_step / 2.0).min(PLAIN_SLACK * self.value),
         };
         let slack = loose.max((self.step / 2.0).min(ROUNDING_SLACK * self.value));
-        (self.value - number.abs()).abs() <= slack + 1e-12 * self.value
+        self.is_within(slack, number)
+    }
+
+    /// An infinite figure would otherwise be near every number.
+    fn is_within(self, slack: f64, number: f64) -> bool {
+        self.value.is_finite() && (self.value - number.abs()).abs() <= slack + 1e-12 * self.value
     }
 
     /// With three digits that count, it is unlikely to be near a cell by chance.

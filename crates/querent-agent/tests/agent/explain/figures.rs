@@ -62,6 +62,7 @@ fn an_invented_figure_is_caught() {
         ("USA has 1.234 orders.", "1.234"),
         ("USA has -1,234 orders.", "1,234"),
         ("Canada has 500k.", "500k"),
+        ("Canada has 1e999.", "1e999"),
         ("Canada has 513 million orders.", "513 million"),
         ("Canada has 19% of the revenue.", "19%"),
         ("There are seven countries.", "seven"),
