@@ -281,7 +281,11 @@ impl Drafting<'_> {
 
     /// A mend may have put a stored value into a query.
     fn shareable(&self, sql: &str, said: &str) -> String {
-        if self.values() { sql.to_owned() } else { withheld::masked(sql, said) }
+        if self.values() {
+            sql.to_owned()
+        } else {
+            withheld::masked(sql, said, &self.recalled.catalog)
+        }
     }
 }
 

@@ -165,6 +165,24 @@ fn a_literal_that_nobody_typed_is_hidden_once_values_are_withheld() {
 }
 
 #[test]
+fn so_is_one_in_other_quotes_or_in_a_comment() {
+    let postgres = querent_testing::POSTGRES.database(crate::SHOP);
+    for (db, condition) in [
+        ("shop.sqlite", "\"country\" <> 'x' /* not France */ AND upper(name) <> \"RUI\""),
+        (&postgres.url(), "\"country\" <> 'x' -- not France\n AND upper(name) <> $v$RUI$v$"),
+    ] {
+        let sql = format!("SELECT name FROM customer WHERE {condition}");
+        let (home, model) = (Home::new(), ScriptedModel::saying(&[&sql]));
+        let options = ["--conversation", "talk", "--db", db, "--repairs", "0"];
+        home.ask(&model, "The odd customers", &options);
+        home.ask(&model, "Sort them", &[&options[..], &["--share-values", "off"]].concat());
+        let sent = model.prompts()[1].join("\n");
+        assert!(sent.contains("WHERE \"country\" <> '…'"), "{sent}");
+        assert!(!sent.contains("France") && !sent.contains("RUI"), "{sent}");
+    }
+}
+
+#[test]
 fn a_count_is_not_rounded_without_a_hedge() {
     let is_shown = |reply| {
         let model = ScriptedModel::saying(&["SELECT 400 + 12 AS parcels", reply]);
