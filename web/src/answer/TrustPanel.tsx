@@ -45,7 +45,7 @@ const LEVELS = {
     tone: "warn",
     icon: ShieldAlert,
     label: "Low confidence",
-    meaning: "The checks found a problem that could not be mended.",
+    meaning: "The query has a fault that could not be mended, or leaves out part of the question.",
   },
 } as const;
 
@@ -163,7 +163,7 @@ function BeforeAndAfter({ before, after }: { before: string; after: string }) {
   return (
     <div className="before-after">
       <figure>
-        <figcaption>Before: the model’s draft</figcaption>
+        <figcaption>Before: the draft</figcaption>
         <Sql sql={before} marks={removed} markAs="removed" />
       </figure>
       <figure>

@@ -46,19 +46,12 @@ export function checksOf(findings: Finding[]): Check[] {
   return [{ subject: "Only reads the data", outcome: "passed" }, ...checks];
 }
 
-/** The model's draft that the mends began from. The server keeps the earliest of equally good drafts. */
-export function draftOf({
-  attempts,
-  findings,
-  sql,
-}: Pick<Answer, "attempts" | "findings" | "sql">): string | undefined {
-  const mends = findings.filter((it) => it.fixed).map((it) => it.code);
-  const drafts = attempts.filter(
-    (it) => !it.error && mends.every((code) => it.findings.includes(code)),
-  );
-  const draft = (
-    drafts.find((it) => it.findings.every((code) => findings.some((own) => own.code === code))) ??
-    drafts.at(-1)
-  )?.sql;
-  return mends.length > 0 && draft && sql && !isSameQuery(draft, sql) ? draft : undefined;
+/** The draft that the mends began from. */
+export function draftOf({ attempts, sql }: Pick<Answer, "attempts" | "sql">): string | undefined {
+  if (!sql) return undefined;
+  const winner = attempts.find((it) => isSameQuery(it.mended_sql ?? it.sql ?? "", sql));
+  if (winner) return winner.mended_sql ? (winner.sql ?? undefined) : undefined;
+  // Older answers have no `mended_sql`.
+  const [only, other] = attempts.filter((it) => !it.error);
+  return other ? undefined : (only?.sql ?? undefined);
 }

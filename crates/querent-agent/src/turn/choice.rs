@@ -1,7 +1,7 @@
 //! Which attempt wins, and how far it can be trusted.
 //!
-//! Neither asks the model what it thinks of its answer. The weights were set on recorded replies:
-//! see docs/benchmarks.md.
+//! Neither asks the model what it thinks of its answer. The weights are set by judgement, and not
+//! fitted to a benchmark. `querent eval --replies` scores a change to them in seconds.
 
 use querent_sources::Rows;
 use querent_sql::check::{Finding, Severity};
@@ -100,8 +100,15 @@ impl Standing {
             };
         }
         let is_alone = all.iter().all(Tried::is_composed);
+        // Among several candidates, one agrees with the composer by chance too often.
+        let is_first_thought = |it: &Tried| !it.is_composed() && !it.is_sampled();
+        let is_shared = |by: &dyn Fn(&Tried) -> bool| {
+            all.iter().any(|it| by(it) && (std::ptr::eq(it, one) || agree(it, one)))
+        };
         match one.origin {
-            _ if is_read && has_second_opinion(one, all) => Self::Confirmed,
+            _ if is_read && is_shared(&Tried::is_composed) && is_shared(&is_first_thought) => {
+                Self::Confirmed
+            }
             Origin::Composer { is_plain: true, .. } if is_alone || !all.iter().any(dissents) => {
                 Self::Confirmed
             }
