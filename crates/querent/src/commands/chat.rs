@@ -113,8 +113,13 @@ async fn interruptibly<T>(
 /// One line in another encoding must not end the chat.
 fn piped_line() -> Result<String, ReadlineError> {
     let mut bytes = Vec::new();
-    if std::io::stdin().lock().take(LINE_BYTES).read_until(b'\n', &mut bytes)? == 0 {
+    let mut input = std::io::stdin().lock();
+    if input.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes)? == 0 {
         return Err(ReadlineError::Eof);
+    }
+    // What is kept is refused as too long. The rest must not pass for the next question.
+    if bytes.len() as u64 == LINE_BYTES && !bytes.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
     }
     Ok(TextFile::from_reader(&bytes[..])?.text)
 }

@@ -108,3 +108,15 @@ fn input_past_a_limit_is_refused_as_the_manual_says_and_reaches_no_model() {
         assert!(model.requests().is_empty(), "{row}");
     }
 }
+
+#[test]
+fn the_end_of_an_overlong_line_in_a_chat_is_no_question() {
+    let model = ScriptedModel::saying(&["SELECT 1"]);
+    let line = format!("{} How many customers are there?\n", "x".repeat(1 << 20));
+    let ran = Home::new().pipe(&line, &model.with(&["chat"]));
+    assert!(
+        ran.stderr.contains("the limit is 4000") && model.requests().is_empty(),
+        "{}",
+        ran.stderr
+    );
+}
