@@ -133,8 +133,9 @@ async def race(servers: list[Server], supply: Iterator[Case], each_round: int) -
         runs = [await server.ask(batch, clients) for batch in batches for server in servers]
         return [runs[at :: len(servers)] for at in range(len(servers))]
 
-    await in_turns(CLIENTS, CLIENTS, rounds=1)
+    await in_turns(CLIENTS, 1, rounds=1)
     alone = await in_turns(each_round // 10 + 1, 1, ROUNDS)
+    peaks_alone = [server.peak_megabytes() for server in servers]
     together = await in_turns(each_round, CLIENTS, ROUNDS)
     print(f"| | Answers a second, {CLIENTS} clients | CPU ms each | Median ms, one client |")
     print("| --- | --- | --- | --- |")
@@ -147,11 +148,12 @@ async def race(servers: list[Server], supply: Iterator[Case], each_round: int) -
         figures.append((rate, cpu, wait))
     ratios = " | ".join(f"{ours / theirs:.2f}" for ours, theirs in zip(*figures, strict=True))
     print(f"| Ratio | {ratios} |")
-    for server in servers:
+    for server, peak_alone in zip(servers, peaks_alone, strict=True):
         print(
             f"{server.name}: {server.asked - len(server.wrong)} of {server.asked} right, "
             f"{server.calls / server.asked:.2f} model calls each, "
-            f"peak memory {server.peak_megabytes():.0f} MB"
+            f"peak memory {peak_alone:.0f} MB with one client, "
+            f"{server.peak_megabytes():.0f} MB with {CLIENTS}"
         )
 
 
