@@ -12,7 +12,7 @@ OIDC_PROVIDER := crates/querent/tests/clients/oidc
 conformance = $(if $(value $(2)),cargo test --workspace --locked --test sources conformance::$(1) -- --ignored,\
 	@echo "Not run: the conformance suite on $(1), which needs $(2)")
 
-.PHONY: demo build test test-binaries test-tools lint lint-rust lint-python lint-web reference bench
+.PHONY: demo build dist test test-binaries test-tools fuzz lint lint-rust lint-python lint-web lint-deploy reference bench soak
 
 demo: build
 	$(QUERENT) ask --db demo "How many customers are there in each country?"
@@ -21,10 +21,14 @@ build:
 	scripts/install-tools
 	cargo build --release --locked
 
+dist:
+	scripts/install-tools
+	scripts/dist $(CARGO_FLAGS)
+
 # Downloads and the other linters fill the time in which a Rust build leaves a core idle.
 test:
 	scripts/install-tools --test
-	$(MAKE) --no-print-directory --jobs=2 test-binaries test-tools lint-python lint-web
+	$(MAKE) --no-print-directory --jobs=2 test-binaries test-tools lint-python lint-web lint-deploy
 	cargo test --workspace --locked --no-fail-fast
 	cd web && npm test
 	$(call conformance,mssql,QUERENT_TEST_MSSQL_URL)
@@ -35,7 +39,16 @@ test-binaries: lint-rust
 
 test-tools: $(DUCKDB) target/clients $(OIDC_PROVIDER)/node_modules
 
-lint: lint-rust lint-python lint-web
+# The tests that take random inputs and faults, for longer and from a new seed.
+FUZZ_SCALE ?= 20
+FUZZ_SEED ?= $(shell date +%s)
+fuzz: test-tools
+	FUZZ_SEED=$(FUZZ_SEED) FUZZ_SCALE=$(FUZZ_SCALE) cargo test --workspace --locked --no-fail-fast -- fuzz:: writable:: faults:: crowding::
+
+lint: lint-rust lint-python lint-web lint-deploy
+
+lint-deploy:
+	scripts/lint-deploy
 
 lint-rust:
 	scripts/install-tools --test
@@ -44,6 +57,7 @@ lint-rust:
 		! grep -rn '#\[.*test\]' "$$(dirname $$crate)/src" || { echo "$$crate turns these tests off"; exit 1; }; \
 	done
 	MAKEFLAGS= cargo clippy --workspace --all-targets --locked -- -D warnings
+	MAKEFLAGS= cargo clippy --workspace --no-default-features --locked -- -D warnings
 
 lint-python: $(PYTHON_TOOLS)/mypy
 	$(PYTHON_TOOLS)/ruff format --check benchmarks crates/querent/tests/clients
@@ -84,8 +98,13 @@ $(DUCKDB):
 	touch $@
 
 reference: web/node_modules
-	UPDATE_REFERENCE=1 cargo test --workspace --test cli manual
+	UPDATE_REFERENCE=1 cargo test --workspace --test cli --test agent -- manual:: findings::
 	cd web && npm run --silent types
+
+soak: build
+	@test -n "$(SHARED)" || { echo "Usage: make soak SHARED=FOLDER" >&2; exit 2; }
+	scripts/install-tools --test
+	python3 benchmarks/soak.py $(SHARED)
 
 # SHARED is the folder that holds cases/ and data/. Only the last step runs a chat model, for hours:
 # it goes on in REPORTS after a stop, and ACCURACY holds its further options, such as --only.

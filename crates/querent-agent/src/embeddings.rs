@@ -42,6 +42,10 @@ impl EmbeddingChoice {
         Self { name: "none".to_owned(), place: Place::Off }
     }
 
+    fn local() -> Self {
+        Self { name: "local".to_owned(), place: Place::Local(LocalModel::default_embedder()) }
+    }
+
     /// A model of the caller's own.
     pub fn given(embedder: Arc<dyn Embedder>) -> Self {
         Self { name: embedder.identity().to_owned(), place: Place::Given(embedder) }
@@ -70,7 +74,7 @@ impl fmt::Debug for EmbeddingChoice {
 
 impl Default for EmbeddingChoice {
     fn default() -> Self {
-        Self { name: "local".to_owned(), place: Place::Local(LocalModel::default_embedder()) }
+        embedded::require().map_or_else(|_| Self::none(), |()| Self::local())
     }
 }
 
@@ -80,7 +84,7 @@ impl FromStr for EmbeddingChoice {
     fn from_str(name: &str) -> Result<Self, String> {
         const CHOICES: &str = "use local, none, hf:OWNER/REPO, a path, openai:NAME or ollama:NAME";
         let place = match name.split_once(':') {
-            None if name == "local" => return Ok(Self::default()),
+            None if name == "local" => return Ok(Self::local()),
             None if name == "none" => return Ok(Self::none()),
             None if name.trim().is_empty() => return Err(CHOICES.to_owned()),
             Some((api @ ("openai" | "ollama"), "")) => {

@@ -64,7 +64,7 @@ pub use models::{ModelChoice, Models};
 pub use note::{Note, NoteKind};
 pub use playbook::Lesson;
 pub use publishing::Publication;
-pub use querent_models::embedded::capabilities;
+pub use querent_models::embedded::{capabilities, require as require_embedded};
 pub use querent_models::hub::{HubConfig, format_size};
 pub use querent_models::library::Installed;
 pub use querent_models::{ModelError, Progress};

@@ -2,6 +2,10 @@
 //!
 //! This crate is internal to Querent, and only tests depend on it.
 
+pub mod faults;
+pub mod fuzz;
+pub mod hub;
+
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};

@@ -133,6 +133,13 @@ pub enum Command {
     Model(Model),
     /// Try the settings, the cache, the model and the database
     Doctor,
+    /// Print the script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages
+    Man {
+        /// A folder such as ~/.local/share/man/man1
+        folder: PathBuf,
+    },
 }
 
 #[derive(Args)]

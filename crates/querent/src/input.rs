@@ -32,7 +32,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     text_file::write_whole(path, bytes).map_err(|error| unwritable(path, &error))
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Failure {
+pub fn unwritable(path: &Path, error: &io::Error) -> Failure {
     let (path, cause) = (path.display(), cause(error));
     Failure::new(format!("cannot write {path}: {cause}. Check the folder and its free space"))
 }

@@ -4,6 +4,8 @@ mod drafts;
 mod embeddings;
 mod engines;
 mod explain;
+mod findings;
+mod fuzz;
 mod jobs;
 mod knowledge;
 mod messages;

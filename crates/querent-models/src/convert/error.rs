@@ -55,7 +55,7 @@ impl ConvertError {
     }
 
     /// For `map_err`.
-    pub(super) fn write(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
+    pub(crate) fn write(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
         move |cause| Self::Write { path: path.to_owned(), cause }
     }
 

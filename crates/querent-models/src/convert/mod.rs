@@ -10,7 +10,7 @@ mod error;
 mod files;
 mod gguf;
 mod llama;
-mod quantize;
+mod quantization;
 mod safetensors;
 mod sentences;
 mod tensors;
@@ -25,12 +25,12 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use architecture::{Architecture, CONFIG_FILE};
 pub use error::ConvertError;
 pub(crate) use gguf::check_gguf;
-pub(crate) use quantize::Quantization;
+pub(crate) use quantization::Quantization;
 pub(crate) use safetensors::{INDEX_FILE, WEIGHTS_FILE, weight_files};
 pub(crate) use sentences::{SENTENCE_FILES, prefix_key};
 pub(crate) use vocabulary::TOKENIZER_FILES;
 
-use crate::{ModelError, Progress, Reporter};
+use crate::{ModelError, Progress, Reporter, embedded};
 use gguf::{Header, Value};
 use safetensors::Weights;
 
@@ -56,7 +56,7 @@ pub(crate) fn convert(
     match quantization.file_type() {
         Some(file_type) => {
             report(Progress::Quantizing);
-            quantize::quantize(&unquantized, output, file_type)?;
+            embedded::quantize(&unquantized, output, file_type)?;
             fs::remove_file(&unquantized).map_err(ConvertError::write(&unquantized))?;
         }
         None => fs::rename(&unquantized, output).map_err(ConvertError::write(output))?,

@@ -1,26 +1,17 @@
-//! llama.cpp in this process. One thread owns the model and its context, and takes jobs in turn.
+//! Models that run in this process. Without the `embedded` feature, each call says that there are none.
 
-mod beam;
-mod embedder;
-mod encoder;
-mod engine;
-mod prefix_cache;
-mod sequences;
-mod template;
-mod weights;
+#[cfg(not(feature = "embedded"))]
+mod absent;
+#[cfg(feature = "embedded")]
+mod llama;
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock, mpsc};
 
-use async_trait::async_trait;
-use llama_cpp_2::llama_backend::LlamaBackend;
-use tokio::sync::oneshot;
-use tokio_util::sync::CancellationToken;
-
-use crate::{Model, ModelError, ModelInfo, Progress, Purpose, Reply, Reporter, Request};
-pub use embedder::{EmbedderConfig, load_embedder};
-
-const HAS_GPU: bool = cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan"));
+use crate::Purpose;
+#[cfg(not(feature = "embedded"))]
+pub use absent::{capabilities, load, load_embedder, quantize, require};
+#[cfg(feature = "embedded")]
+pub use llama::{backend, capabilities, load, load_embedder, quantize, require};
 
 #[derive(Clone, Debug)]
 pub struct EmbeddedConfig {
@@ -34,8 +25,28 @@ pub struct EmbeddedConfig {
     pub prefix_cache_bytes: u64,
 }
 
+#[derive(Clone, Debug)]
+pub struct EmbedderConfig {
+    /// As `--embedding-model` would name it.
+    pub name: String,
+    pub identity: String,
+    pub gguf: PathBuf,
+    /// All cores when absent.
+    pub threads: Option<usize>,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum EmbeddedError {
+    #[error(
+        "this build of Querent has no embedded model. Name a hosted one, such as --model \
+         ollama:NAME, or install Querent with its default features"
+    )]
+    NotBuiltIn,
+    #[error(
+        "this processor lacks {missing}, which the embedded model needs. Name a hosted one, such \
+         as --model ollama:NAME, or build Querent on this machine with `make build`"
+    )]
+    OldProcessor { missing: String },
     #[error(
         "cannot load the model in {path}: the file is damaged or of a kind that llama.cpp does \
          not read. Replace it, or run `querent model pull {name}`"
@@ -56,98 +67,4 @@ pub enum EmbeddedError {
     Embedding(String),
     #[error("{}", wanted.mismatch())]
     WrongPurpose { wanted: Purpose },
-}
-
-fn runtime_error(cause: impl ToString) -> ModelError {
-    EmbeddedError::Runtime(cause.to_string()).into()
-}
-
-/// llama.cpp's process-wide state, with its logging off.
-pub fn backend() -> Result<&'static LlamaBackend, ModelError> {
-    static BACKEND: OnceLock<Result<LlamaBackend, String>> = OnceLock::new();
-    let backend = BACKEND.get_or_init(|| {
-        let mut backend = LlamaBackend::init().map_err(|error| error.to_string())?;
-        backend.void_logs();
-        Ok(backend)
-    });
-    backend.as_ref().map_err(runtime_error)
-}
-
-/// What this build of llama.cpp computes with: vector instructions and devices.
-pub fn capabilities() -> Vec<String> {
-    if backend().is_err() {
-        return Vec::new();
-    }
-    // SAFETY: llama.cpp returns a NUL-terminated static buffer, which is copied at once.
-    #[allow(unsafe_code)]
-    let summary = unsafe { std::ffi::CStr::from_ptr(llama_cpp_sys_2::llama_print_system_info()) }
-        .to_string_lossy()
-        .into_owned();
-    let enabled = summary.split('|').filter_map(|entry| entry.trim().strip_suffix(" = 1"));
-    enabled.map(|name| name.replace(" : ", " ")).collect()
-}
-
-struct Job {
-    request: Request,
-    report: Reporter,
-    cancel: CancellationToken,
-    reply: oneshot::Sender<Result<Reply, ModelError>>,
-}
-
-struct EmbeddedModel {
-    info: ModelInfo,
-    jobs: Option<mpsc::Sender<Job>>,
-    thread: Option<std::thread::JoinHandle<()>>,
-}
-
-pub async fn load(
-    config: EmbeddedConfig,
-    report: Reporter,
-    cancel: &CancellationToken,
-) -> Result<Arc<dyn Model>, ModelError> {
-    report(Progress::Loading);
-    let (jobs, inbox) = mpsc::channel();
-    let (loaded, outcome) = oneshot::channel();
-    let thread = std::thread::Builder::new()
-        .name("model".into())
-        .stack_size(16 << 20)
-        .spawn(move || engine::serve(&config, loaded, &inbox))
-        .map_err(runtime_error)?;
-    let outcome = cancel.run_until_cancelled(outcome).await.ok_or(ModelError::Cancelled)?;
-    let info = outcome.map_err(runtime_error)??;
-    Ok(Arc::new(EmbeddedModel { info, jobs: Some(jobs), thread: Some(thread) }))
-}
-
-#[async_trait]
-impl Model for EmbeddedModel {
-    fn info(&self) -> &ModelInfo {
-        &self.info
-    }
-
-    async fn complete(
-        &self,
-        request: Request,
-        report: Reporter,
-        cancel: &CancellationToken,
-    ) -> Result<Reply, ModelError> {
-        // Dropping this future stops the job too.
-        let stop = cancel.child_token();
-        let _stop_on_drop = stop.clone().drop_guard();
-        let (reply, outcome) = oneshot::channel();
-        if let Some(jobs) = &self.jobs {
-            jobs.send(Job { request, report, cancel: stop, reply }).map_err(runtime_error)?;
-        }
-        let outcome = cancel.run_until_cancelled(outcome).await.ok_or(ModelError::Cancelled)?;
-        outcome.map_err(runtime_error)?
-    }
-}
-
-impl Drop for EmbeddedModel {
-    /// Waits for the thread, since llama.cpp may crash if the process exits under it.
-    fn drop(&mut self) {
-        self.jobs = None;
-        if let Some(thread) = self.thread.take() {
-            let _ = thread.join();
-        }
-    }
 }

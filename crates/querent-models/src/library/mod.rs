@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 pub use name::LocalModel;
 
 use crate::hub::{HubConfig, HubError, Patience};
-use crate::{ModelError, Progress, Purpose, Reporter};
+use crate::{ModelError, Progress, Purpose, Reporter, embedded};
 use name::HubModel;
 use shelf::Shelf;
 
@@ -119,6 +119,7 @@ impl Library {
         check: Check,
         report: &Reporter,
     ) -> Result<Installed, ModelError> {
+        embedded::require()?;
         match model {
             LocalModel::Default => self.install_default(check, report).await,
             LocalModel::Hub { repo, quantization } => {

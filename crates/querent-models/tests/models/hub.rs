@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use querent_models::Progress;
 use querent_models::hub::{HubConfig, format_size};
+use querent_testing::hub::{COMMIT, Fault, MockHub};
 use tokio::net::TcpSocket;
 
 use crate::library_setup::{Setup, gguf_files};
-use crate::mock_hub::{COMMIT, Fault, MockHub};
 use crate::tiny_model::TinyModel;
 
 const MODEL: &str = "hf:acme/small";

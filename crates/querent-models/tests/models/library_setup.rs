@@ -8,10 +8,10 @@ use std::time::Duration;
 use querent_models::hub::{HubConfig, Patience};
 use querent_models::library::{Installed, Library};
 use querent_models::{ModelError, Progress, Reporter};
+use querent_testing::hub::MockHub;
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
-use crate::mock_hub::MockHub;
 use crate::tiny_model::Files;
 
 pub struct Setup {

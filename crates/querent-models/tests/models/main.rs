@@ -5,7 +5,6 @@ mod hosted;
 mod hub;
 mod library;
 mod library_setup;
-mod mock_hub;
 mod reference_llama;
 mod tiny_bert;
 mod tiny_model;

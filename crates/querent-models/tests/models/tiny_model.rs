@@ -19,7 +19,7 @@ pub const KEY_VALUE_HEADS: usize = 2;
 pub const VOCABULARY: usize = 288;
 
 /// File names and their contents.
-pub type Files = BTreeMap<String, Vec<u8>>;
+pub use querent_testing::hub::Files;
 
 pub struct TinyModel {
     pub width: usize,

@@ -10,7 +10,7 @@ use super::Turn;
 
 /// Past either, a client that comes back gets the saved answer and not the steps to it.
 const KEPT_FOR: Duration = Duration::from_secs(120);
-const KEPT_BYTES: usize = 16 << 20;
+const KEPT_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 pub struct Turns(Mutex<Registry>);

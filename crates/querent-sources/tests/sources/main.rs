@@ -4,6 +4,7 @@ mod demo;
 mod duckdb;
 mod export;
 mod files;
+mod fuzz;
 mod mssql;
 mod mysql;
 mod oracle;
@@ -12,6 +13,7 @@ mod postgres;
 mod profile;
 mod servers;
 mod sqlite;
+mod writable;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,7 +1,8 @@
 //! `querent doctor`. It downloads nothing.
 
 use querent_agent::{
-    CancellationToken, Error, Querent, capabilities, format_size, sqlite_version, words,
+    CancellationToken, Error, Querent, capabilities, format_size, require_embedded, sqlite_version,
+    words,
 };
 use serde::Serialize;
 
@@ -21,7 +22,6 @@ struct Diagnosis {
 
 pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Failure> {
     let querent = Querent::new(config.settings.clone());
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let (database, powers) = match database(&querent, config, cancel).await {
         Ok((detail, powers)) => (Ok(detail), powers),
         Err(error) => (Err(error.to_string()), None),
@@ -38,10 +38,7 @@ pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Fa
                 .as_ref()
                 .map_or("no config file".to_owned(), |it| it.display().to_string())),
         ),
-        (
-            "processor",
-            Ok(format!("{}; {}", words::counted(cores as u64, "core"), capabilities().join(", "))),
-        ),
+        ("processor", Ok(processor())),
         ("cache", cache(config)),
         ("model", model(&querent, cancel).await.map_err(|it| it.to_string())),
         ("embeddings", embeddings(&querent, cancel).await.map_err(|it| it.to_string())),
@@ -79,6 +76,15 @@ pub async fn run(config: &Config, cancel: &CancellationToken) -> Result<Exit, Fa
     Ok(if is_well { Exit::Done } else { Exit::Failed })
 }
 
+fn processor() -> String {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let instructions = match require_embedded() {
+        Ok(()) => capabilities().join(", "),
+        Err(_) => "hosted models only".to_owned(),
+    };
+    format!("{}; {instructions}", words::counted(cores as u64, "core"))
+}
+
 fn cache(config: &Config) -> Result<String, String> {
     let folder = &config.settings.cache;
     let probe = || {
@@ -100,6 +106,7 @@ async fn model(querent: &Querent, cancel: &CancellationToken) -> Result<String, 
     let (models, choice) = (querent.models(), &querent.settings().model.choice);
     let needs_download = choice.name() == "local" || choice.name().starts_with("hf:");
     if needs_download && models.find(choice).is_none() {
+        require_embedded()?;
         return Ok(format!(
             "{0} is not downloaded yet: the first question fetches it, or `querent model pull {0}`",
             choice.name()

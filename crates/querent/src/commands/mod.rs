@@ -17,6 +17,7 @@ mod memory;
 mod model;
 mod search;
 mod serve;
+mod shell_help;
 mod source;
 mod sql;
 mod store;
@@ -82,6 +83,8 @@ pub async fn run(
         Command::Job(command) => promptly(job::run(command, config), cancel).await,
         Command::Model(command) => model::run(command, config, cancel).await,
         Command::Doctor => doctor::run(config, cancel).await,
+        Command::Completions { shell } => shell_help::completions(shell),
+        Command::Man { folder } => shell_help::man_pages(&folder),
     }
 }
 

@@ -43,3 +43,31 @@ fn the_openapi_file_matches_the_server() {
     let served = Server::start(&home, &[]).client().get("/api/v1/openapi.json");
     assert_is_current("openapi.json", &format!("{}\n", served.text()));
 }
+
+#[test]
+fn bash_completes_commands_and_their_options() {
+    let home = Home::new();
+    home.write("querent.bash", home.run(&["completions", "bash"]).stdout);
+    let complete = |words: &str| {
+        let script = format!(
+            "source querent.bash; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+             _querent querent \"${{COMP_WORDS[-1]}}\" \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[@]}}\""
+        );
+        let mut bash = std::process::Command::new("bash");
+        crate::Ran::of(bash.args(["-c", &script]).current_dir(home.0.path())).stdout
+    };
+    assert_eq!(complete("querent kno"), "knowledge\n");
+    assert_eq!(complete("querent ask --eff"), "--effort\n");
+}
+
+#[test]
+fn each_command_has_a_man_page_with_no_secret_from_the_environment() {
+    let home = Home::new();
+    let mut command = home.command(&["man", "man/man1"]);
+    crate::Ran::of(command.env("QUERENT_DB", "postgres://me:hunter2@db/shop")).fails(0, &[]);
+    for (page, words) in [("querent.1", "QUERENT_DB"), ("querent-source-add.1", "register it")] {
+        let text = std::fs::read_to_string(home.path("man/man1").join(page)).unwrap();
+        assert!(text.contains(words) && !text.contains("hunter2"), "{text}");
+    }
+    home.run(&["man", "shop.sqlite/man"]).fails(1, &["cannot write"]);
+}

@@ -3,6 +3,7 @@ mod editing;
 mod exchange;
 mod properties;
 mod reading;
+mod released;
 mod using;
 
 use std::path::PathBuf;

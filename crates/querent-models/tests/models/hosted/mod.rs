@@ -1,6 +1,7 @@
 mod anthropic;
 mod embeddings;
 mod errors;
+mod fuzz;
 mod openai;
 mod parameters;
 mod retries;

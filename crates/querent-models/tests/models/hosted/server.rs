@@ -31,21 +31,26 @@ pub struct Received {
 pub struct Server {
     pub url: String,
     received: Arc<Mutex<Vec<Received>>>,
+    script: Arc<Mutex<VecDeque<Response>>>,
 }
 
 impl Server {
     pub async fn start(script: impl IntoIterator<Item = Response>) -> Self {
         let script = Arc::new(Mutex::new(VecDeque::from_iter(script)));
         let received = Arc::new(Mutex::new(Vec::new()));
-        let log = received.clone();
+        let (log, rest) = (received.clone(), script.clone());
         let handler = move |uri: Uri, headers: HeaderMap, Json(body): Json<Value>| async move {
             log.lock().unwrap().push(Received { uri: uri.to_string(), headers, body });
-            script.lock().unwrap().pop_front().unwrap_or_else(|| error(418, "the script is over"))
+            rest.lock().unwrap().pop_front().unwrap_or_else(|| error(418, "the script is over"))
         };
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(async { axum::serve(listener, Router::new().fallback(handler)).await });
-        Self { url, received }
+        Self { url, received, script }
+    }
+
+    pub fn play_next(&self, response: Response) {
+        self.script.lock().unwrap().push_back(response);
     }
 
     pub fn model(&self, api: Api) -> Arc<dyn Model> {

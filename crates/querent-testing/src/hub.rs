@@ -15,7 +15,8 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 
-use crate::tiny_model::Files;
+/// A repository's files, by their paths.
+pub type Files = BTreeMap<String, Vec<u8>>;
 
 pub const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 const FILES_PER_PAGE: usize = 3;

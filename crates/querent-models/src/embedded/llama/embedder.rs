@@ -4,7 +4,6 @@
 //! each worker has a context of one thread, and the workers share the texts and the weights. The
 //! price is that one text never uses a second core.
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
@@ -15,7 +14,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::encoder::{self, Encoder, embedding_error};
-use super::{HAS_GPU, weights};
+use super::{EmbedderConfig, HAS_GPU, weights};
 use crate::{Embedder, ModelError, Purpose, TextKind};
 
 /// Each takes up to 50 MB with the default model.
@@ -24,16 +23,6 @@ const MAX_WORKERS: usize = 8;
 const SHARE_BYTES: usize = 1024;
 const SHARE_TEXTS: usize = 64;
 const STACK_BYTES: usize = 16 << 20;
-
-#[derive(Clone, Debug)]
-pub struct EmbedderConfig {
-    /// As `--embedding-model` would name it.
-    pub name: String,
-    pub identity: String,
-    pub gguf: PathBuf,
-    /// All cores when absent.
-    pub threads: Option<usize>,
-}
 
 type Vectors = Result<Vec<Vec<f32>>, ModelError>;
 
