@@ -27,7 +27,9 @@ pub use error::ConvertError;
 pub(crate) use gguf::check_gguf;
 pub(crate) use quantization::Quantization;
 pub(crate) use safetensors::{INDEX_FILE, WEIGHTS_FILE, weight_files};
-pub(crate) use sentences::{SENTENCE_FILES, prefix_key};
+pub(crate) use sentences::SENTENCE_FILES;
+#[cfg(feature = "embedded")]
+pub(crate) use sentences::prefix_key;
 pub(crate) use vocabulary::TOKENIZER_FILES;
 
 use crate::{ModelError, Progress, Reporter, embedded};
