@@ -42,7 +42,6 @@ impl Config {
             .ok_or_else(|| Failure::usage("there is no home folder for the cache. Give --cache"))?;
         let home = home
             .ok_or_else(|| Failure::usage("there is no home folder for the state. Give --home"))?;
-        let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.trim().is_empty());
         let mut settings = Settings::new(home, cache, HubConfig::from_env());
         settings.store.url = options.store.filter(|it| !it.is_empty()).map(Into::into);
         settings.store.keys = variable("QUERENT_STORE_KEY").map(Into::into);
@@ -107,7 +106,7 @@ impl Config {
             exclude: patterns(options.exclude_tables),
         };
         let caller = Caller::operator(tables);
-        let mut server = serving.or(stored_serving).settings()?;
+        let mut server = serving.or(stored_serving).settings();
         let secret = variable("QUERENT_OIDC_CLIENT_SECRET").or(keys.oidc_client);
         server.auth.oidc.client_secret = secret.map(Into::into);
         Ok(Self {
@@ -128,6 +127,11 @@ impl Config {
             )
         })
     }
+}
+
+/// A blank one counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|it| !it.trim().is_empty())
 }
 
 pub fn set<T>(setting: &mut T, given: Option<T>) {

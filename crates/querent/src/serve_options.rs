@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use querent_server::ServerSettings;
 use querent_server::auth::Url;
-
 use querent_server::observe::{LogFormat, LogLevel};
 
 use crate::account_arguments::attribute;
 use crate::config::set;
-use crate::exit::Failure;
 use crate::limit_values;
 use crate::options::{options, seconds, some_seconds, switch};
 
@@ -134,7 +132,7 @@ options! {
 }
 
 impl ServeOptions {
-    pub fn settings(self) -> Result<ServerSettings, Failure> {
+    pub fn settings(self) -> ServerSettings {
         let mut settings = ServerSettings::default();
         set(&mut settings.listen, self.listen);
         set(&mut settings.drain, self.drain_seconds);
@@ -178,7 +176,7 @@ impl ServeOptions {
         set(&mut observe.log_level, self.log_level);
         observe.otlp_endpoint = self.otlp_endpoint.filter(|it| !it.is_empty());
         set(&mut observe.otlp_content, self.otlp_content);
-        Ok(settings)
+        settings
     }
 }
 

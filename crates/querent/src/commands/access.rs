@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::access_arguments::{Policy, Share};
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Format, one_line, progress::Display, rows};
+use crate::output::{self, Format, progress::Display, rows};
 
 pub async fn share(
     command: Share,
@@ -62,7 +62,7 @@ pub async fn policy(
     };
     match config.format {
         Format::Json => output::print_json(&outcome)?,
-        _ => output::print(&(one_line(&line) + "\n"))?,
+        _ => output::print_line(&line)?,
     }
     Ok(Exit::Done)
 }

@@ -26,7 +26,7 @@ pub async fn run(command: Conversation, config: &Config) -> Result<Exit, Failure
             querent.remove_conversation(caller, &id).await?;
             match config.format {
                 Format::Json => output::print_json(&json!({"id": id}))?,
-                _ => output::print(&(one_line(&format!("Removed {id}.")) + "\n"))?,
+                _ => output::print_line(&format!("Removed {id}."))?,
             }
         }
     }

@@ -11,7 +11,7 @@ use querent_eval::{
     Step, parse_cases,
 };
 
-use crate::config::Config;
+use crate::config::{Config, variable};
 use crate::eval_arguments::{Eval, EvalCommand};
 use crate::exit::{Exit, Failure};
 use crate::input;
@@ -160,7 +160,6 @@ fn judge(arguments: &Eval, settings: &Settings) -> Result<Option<ModelSettings>,
             "a judge must see the rows, and --share-values is off. Name a local --judge, or none",
         ));
     }
-    let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.trim().is_empty());
     let usual = choice.usual_key_variable().filter(|_| arguments.judge_url.is_none());
     let api_key = variable("QUERENT_JUDGE_API_KEY").or_else(|| variable(usual?)).map(Into::into);
     let base_url = arguments.judge_url.clone();

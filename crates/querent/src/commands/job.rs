@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::arguments::Job;
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Format, one_line, progress::Display, rows};
+use crate::output::{self, Format, progress::Display, rows};
 
 pub async fn run(command: Job, config: &Config) -> Result<Exit, Failure> {
     let (querent, caller) = (Querent::new(config.settings.clone()), &config.caller);
@@ -22,7 +22,7 @@ pub async fn run(command: Job, config: &Config) -> Result<Exit, Failure> {
         Format::Json => output::print_json(&job)?,
         _ => {
             let line = format!("The {} job of {} {news}.", job.kind, job.source);
-            output::print(&(one_line(&line) + "\n"))?;
+            output::print_line(&line)?;
         }
     }
     Ok(Exit::Done)

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::account_arguments::Key;
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Format, one_line, rows};
+use crate::output::{self, Format, rows};
 
 pub async fn run(command: Key, config: &Config) -> Result<Exit, Failure> {
     let querent = Querent::new(config.settings.clone());
@@ -33,7 +33,7 @@ pub async fn run(command: Key, config: &Config) -> Result<Exit, Failure> {
             (key, Format::Json) => output::print_json(&key)?,
             (key, _) => {
                 let news = format!("Revoked the key {}… of {}.", key.prefix, key.user);
-                output::print(&(one_line(&news) + "\n"))?;
+                output::print_line(&news)?;
             }
         },
     }

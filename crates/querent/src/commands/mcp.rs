@@ -6,7 +6,7 @@ use querent_agent::CancellationToken;
 use querent_server::mcp::{Front, Local};
 use querent_server::observe;
 
-use crate::config::Config;
+use crate::config::{Config, variable};
 use crate::exit::{Exit, Failure};
 use crate::output;
 
@@ -21,7 +21,7 @@ pub async fn run(
     }
     match server {
         Some(url) => {
-            let key = std::env::var("QUERENT_SERVER_KEY").ok().filter(|it| !it.trim().is_empty());
+            let key = variable("QUERENT_SERVER_KEY");
             let front = Front::new(url, key.map(Into::into))?;
             if config.db.is_some() {
                 output::aside("--db is not used with --server, which has its own sources.");

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::arguments;
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Format, one_line, progress::Display, rows};
+use crate::output::{self, Format, progress::Display, rows};
 
 pub async fn run(
     command: arguments::Memory,
@@ -94,6 +94,6 @@ pub async fn forget(querent: &Querent, id: &str, config: &Config) -> Result<(), 
 fn report(done: &str, text: &str, item: &impl Serialize, config: &Config) -> Result<(), Failure> {
     match config.format {
         Format::Json => output::print_json(item),
-        _ => output::print(&(one_line(&format!("{done}: {text}")) + "\n")),
+        _ => output::print_line(&format!("{done}: {text}")),
     }
 }

@@ -70,7 +70,7 @@ fn report(
         }))?,
         _ => {
             let headline = format!("{verb} {} from {from} to {to}.", words::counted(*rows, "row"));
-            output::print(&(one_line(&headline) + "\n"))?;
+            output::print_line(&headline)?;
         }
     }
     let warning = (*locked_secrets > 0).then(|| {

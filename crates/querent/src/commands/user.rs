@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::account_arguments::{Edit, User};
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Format, one_line, rows};
+use crate::output::{self, Format, rows};
 
 pub async fn run(
     command: User,
@@ -132,7 +132,7 @@ async fn typed() -> Result<String, Failure> {
 fn report(user: &UserSummary, news: &str, format: Format) -> Result<(), Failure> {
     match format {
         Format::Json => output::print_json(user),
-        _ => output::print(&(one_line(news) + "\n")),
+        _ => output::print_line(news),
     }
 }
 

@@ -34,6 +34,10 @@ pub fn print(text: &str) -> Result<(), Failure> {
     }
 }
 
+pub fn print_line(text: &str) -> Result<(), Failure> {
+    print(&(one_line(text) + "\n"))
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
     let json = serde_json::to_string(value).map_err(|error| Failure::new(error.to_string()))?;
     // JSON lets these stand bare in a string, and a terminal may act on them.
