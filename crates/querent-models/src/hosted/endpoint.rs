@@ -8,6 +8,7 @@ use secrecy::ExposeSecret;
 
 use super::redact::Redactor;
 use super::{Api, HostedConfig, HostedError, Purpose, anthropic};
+use crate::http::{client_builder, root_cause};
 
 const CHAT_ROUTE: &str = "/chat/completions";
 
@@ -123,7 +124,7 @@ fn headers(api: Api, key: Option<&str>) -> Result<HeaderMap, HostedError> {
 
 fn client(url: &Url) -> Result<Client, HostedError> {
     // reqwest would carry x-api-key along to another host.
-    let mut builder = crate::http::client_builder().redirect(reqwest::redirect::Policy::none());
+    let mut builder = client_builder().redirect(reqwest::redirect::Policy::none());
     if is_loopback(url) {
         builder = builder.no_proxy();
         if url.scheme() == "http" {
@@ -174,14 +175,4 @@ fn percent_decode(text: &str) -> String {
 
 fn without_secrets(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path())
-}
-
-/// The outer errors say only that a request failed.
-fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let mut cause: &dyn std::error::Error = &error;
-    while let Some(source) = cause.source() {
-        cause = source;
-    }
-    cause.to_string()
 }

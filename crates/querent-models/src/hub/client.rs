@@ -1,6 +1,5 @@
 //! Requests about one repository: the token, redirects, and which failures are worth a retry.
 
-use std::error::Error;
 use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, HeaderValue, LOCATION, RANGE, RETRY_AFTER};
@@ -8,6 +7,7 @@ use reqwest::{Response, Url, redirect};
 use secrecy::ExposeSecret;
 
 use super::{HubConfig, HubError, Patience, Repo};
+use crate::http::{client_builder, root_cause};
 
 const MAX_REDIRECTS: usize = 10;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -47,16 +47,6 @@ impl From<reqwest::Error> for Failure {
     }
 }
 
-/// Leaves the address out, since a redirect's is signed and so a secret.
-fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let mut cause: &dyn Error = &error;
-    while let Some(deeper) = cause.source() {
-        cause = deeper;
-    }
-    cause.to_string()
-}
-
 impl Client {
     pub fn new(config: &HubConfig, patience: Patience, repo: Repo) -> Result<Self, HubError> {
         let endpoint = Url::parse(&config.endpoint)
@@ -72,7 +62,7 @@ impl Client {
             }
             None => None,
         };
-        let http = crate::http::client_builder()
+        let http = client_builder()
             .redirect(redirect::Policy::none())
             .read_timeout(patience.silence)
             .build()

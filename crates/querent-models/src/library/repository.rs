@@ -112,7 +112,7 @@ impl Fetch<'_> {
         self.announce(&parts, 0)?;
         let mut files = Vec::new();
         for part in parts {
-            let sha256 = self.download(part, self.report).await?;
+            let sha256 = self.download(part).await?;
             let bytes = convert::check_gguf(&self.downloads.join(part.name()))?;
             files.push(RecordedFile { name: part.name().to_owned(), bytes, sha256 });
         }
@@ -147,12 +147,12 @@ impl Fetch<'_> {
         let working_bytes = convert::space_needed(&architecture, quantization);
         self.announce(&[&tokenizer[..], &weights[..]].concat(), working_bytes)?;
         for file in tokenizer {
-            self.download(file, self.report).await?;
+            self.download(file).await?;
         }
         let folder = self.downloads.clone();
         on_own_thread(move || Ok(architecture.check_vocabulary(&folder)?)).await?;
         for file in weights {
-            self.download(file, self.report).await?;
+            self.download(file).await?;
         }
 
         let conversion = Conversion {
@@ -213,8 +213,8 @@ impl Fetch<'_> {
         Ok(())
     }
 
-    async fn download(&self, file: &RemoteFile, report: &Reporter) -> Result<String, HubError> {
+    async fn download(&self, file: &RemoteFile) -> Result<String, HubError> {
         let path = self.downloads.join(file.name());
-        hub::download(&self.client, &self.listing.revision, file, &path, report).await
+        hub::download(&self.client, &self.listing.revision, file, &path, self.report).await
     }
 }

@@ -65,6 +65,6 @@ impl Settings {
     }
 }
 
-fn token_text(token: &Json) -> Option<&str> {
+pub(super) fn token_text(token: &Json) -> Option<&str> {
     token.as_str().or(token["content"].as_str())
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
+use super::settings::token_text;
 use super::{SETTINGS_FILE, TOKENIZER_FILE, Token, TokenKind, WORD_LIST_FILE};
 use super::{fill_gaps, repeated_text};
 use crate::convert::gguf::{Header, Value};
@@ -49,8 +50,7 @@ impl WordPiece {
         }
         let mut special_ids = Vec::new();
         for (key, setting, usual) in SPECIAL_TOKENS {
-            let named = &settings[setting];
-            let text = named.as_str().or(named["content"].as_str()).unwrap_or(usual);
+            let text = token_text(&settings[setting]).unwrap_or(usual);
             let (&id, _) = pieces.iter().find(|(_, piece)| *piece == text).ok_or_else(|| {
                 ConvertError::damaged(folder, format!("its tokenizer lacks the token {text:?}"))
             })?;
