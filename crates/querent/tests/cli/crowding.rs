@@ -48,3 +48,20 @@ fn many_commands_at_once_on_a_new_home_all_take_effect() {
         assert_eq!(summed.json()["rows"], json!([[3]]));
     }
 }
+
+#[test]
+fn additions_at_once_to_one_file_of_knowledge_are_all_kept() {
+    let home = Home::new();
+    // A long file keeps each command between reading and saving for long enough to meet another.
+    let old_rules: String = (0..300).map(|it| format!("  - Old rule {it}.\n")).collect();
+    home.write("k/shop.yaml", &format!("rules:\n{old_rules}"));
+    let add = |number| {
+        let rule = format!("New rule {number}.");
+        home.command(&["knowledge", "add", "rule", &rule, "--knowledge", "k"]).spawn().unwrap()
+    };
+    for child in (0..8).map(add).collect::<Vec<_>>() {
+        Ran::from(child.wait_with_output().unwrap()).fails(0, &[]);
+    }
+    let file = std::fs::read_to_string(home.path("k/shop.yaml")).unwrap();
+    assert_eq!([file.matches("Old rule").count(), file.matches("New rule").count()], [300, 8]);
+}

@@ -1,7 +1,9 @@
 //! Decides which file a change belongs in, and saves it there.
 
 use std::collections::{BTreeMap, HashMap};
-use std::{fs, io};
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
 
 use super::{Folder, edit, listing};
 use crate::knowledge::entry::{Content, Entry, Held, Place};
@@ -85,6 +87,7 @@ impl Folder {
         edit: impl FnOnce(&str) -> Option<String>,
     ) -> Result<(), KnowledgeError> {
         let path = self.base.join(name);
+        let _lock = lock_folder_of(&path).map_err(|it| KnowledgeError::unwritable(&path, &it))?;
         let file = match TextFile::read(&path) {
             Ok(file) => Some(file),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -94,11 +97,20 @@ impl Folder {
         let text = text.ok_or_else(|| KnowledgeError::Uneditable(path.clone()))?;
         let written = match file {
             Some(file) => file.replace(&path, &text),
-            None => fs::create_dir_all(path.parent().unwrap_or(&self.base))
-                .and_then(|()| write_whole(&path, text.as_bytes())),
+            None => write_whole(&path, text.as_bytes()),
         };
         written.map_err(|error| KnowledgeError::unwritable(&path, &error))
     }
+}
+
+/// Creates the folder, and keeps other writers out of it, where its file system has locks.
+///
+/// A lock on the file itself would not outlast a save, which replaces the file.
+fn lock_folder_of(path: &Path) -> io::Result<Option<File>> {
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().unwrap_or(&target);
+    fs::create_dir_all(folder)?;
+    Ok(File::open(folder).ok().filter(|it| it.lock().is_ok()))
 }
 
 /// What entries have in common that belong in one file: their table, or else their kind.
