@@ -24,6 +24,8 @@ use config::Config;
 use exit::{Exit, Failure};
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    keep_one_heap_a_core();
     let Arguments { mut command, options } = Arguments::from_command_line();
     let format = options.format.unwrap_or_default();
     let serving = match &mut command {
@@ -33,6 +35,17 @@ fn main() -> ExitCode {
     let config = Config::resolve(options, serving).map_err(|failure| (failure, format));
     let outcome = config.and_then(|it| run(command, &it).map_err(|failure| (failure, it.format)));
     outcome.unwrap_or_else(|(failure, format)| failure.report(format)).into()
+}
+
+/// glibc would keep eight, and what is freed in one is of no use to the threads of another.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn keep_one_heap_a_core() {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // SAFETY: it takes two integers, and no other thread has started.
+    #[allow(unsafe_code)]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, cores as libc::c_int)
+    };
 }
 
 fn run(command: Command, config: &Config) -> Result<Exit, Failure> {

@@ -32,8 +32,9 @@ const MOMENT: Duration = Duration::from_millis(1);
 const STEPS_PER_LOOK: i32 = 200;
 
 /// None of these is kept in the file. `secure_delete` erases what a retired key could open.
-const SETTINGS: &str =
-    "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
+/// The cache is 512 kB, since each connection has its own and the system's holds the file too.
+const SETTINGS: &str = "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; \
+    PRAGMA secure_delete = ON; PRAGMA cache_size = -512";
 
 pub(super) struct Sqlite {
     path: Arc<Path>,
