@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Query, SelectItem, SetExpr, VisitMut, VisitorMut};
+use sqlparser::ast::{Expr, Query, SelectItem, SetExpr, VisitorMut};
 
 use crate::bind::{Binding, ColumnRef, Scope};
 use crate::catalog::{Catalog, ColumnId};
 use crate::guard::ReadOnlyQuery;
-use crate::syntax;
+use crate::syntax::{self, visit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Parts {
@@ -120,7 +120,7 @@ pub(crate) fn respelled(
         Some((name, syntax::parse_expr(binding.catalog.dialect, &sql)?))
     });
     let mut copy = expr.clone();
-    let _ = copy.visit(&mut Respeller { spellings: spellings.collect(), depth: 0 });
+    let _ = visit::walk_mut(&mut copy, &mut Respeller { spellings: spellings.collect(), depth: 0 });
     copy
 }
 

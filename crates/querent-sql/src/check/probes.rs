@@ -5,7 +5,7 @@ use sqlparser::ast::Expr;
 use super::context::Context;
 use crate::bind::Scope;
 use crate::catalog::ColumnId;
-use crate::syntax::{self, address};
+use crate::syntax::{self, address, visit};
 use crate::{Dialect, Value};
 
 impl<'a> Context<'a> {
@@ -107,7 +107,7 @@ impl<'a> Context<'a> {
             .into_iter()
             .filter(|it| self.output_named_by(it).is_some())
             .collect();
-        let _ = sqlparser::ast::visit_expressions_mut(&mut copy, |part| {
+        visit::expressions_mut(&mut copy, |part| {
             let alias = aliases.iter().find(|it| match (**it, &*part) {
                 (Expr::Identifier(alias), Expr::Identifier(copied)) => alias.span == copied.span,
                 _ => false,
@@ -115,7 +115,6 @@ impl<'a> Context<'a> {
             if let Some(alias) = alias {
                 *part = Expr::Nested(Box::new(self.meaning(alias).clone()));
             }
-            std::ops::ControlFlow::<()>::Continue(())
         });
         syntax::as_conjunct(&copy)
     }

@@ -5,11 +5,12 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Query, SetExpr, TableFactor, Visit, Visitor};
+use sqlparser::ast::{Expr, Query, SetExpr, TableFactor, Visitor};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::refusal::{Refusal, RefusalKind};
 use super::tokens::{closes_group, is_one_of, is_string, opens_group, token_before};
+use crate::syntax::visit;
 
 const MAX_BYTES: usize = 100_000;
 
@@ -109,7 +110,7 @@ pub(super) fn estimate_depth(sql: &str, tokens: &[TokenWithSpan]) -> Result<usiz
 }
 
 pub(super) fn check_depth(tree: &Query) -> Result<(), Refusal> {
-    tree.visit(&mut Depth(0)).continue_value().ok_or_else(too_deep)
+    visit::walk(tree, &mut Depth(0)).continue_value().ok_or_else(too_deep)
 }
 
 struct Depth(usize);

@@ -4,18 +4,19 @@ use std::ops::ControlFlow;
 
 use sqlparser::ast::{
     AccessExpr, Expr, FunctionArg, FunctionArgExpr, Ident, InTarget, ObjectName, Query, Select,
-    SelectItem, SetExpr, Statement, TableFactor, Value, ValueWithSpan, Visit, Visitor,
+    SelectItem, SetExpr, Statement, TableFactor, Value, ValueWithSpan, Visitor,
 };
 
 use super::refusal::{Refusal, RefusalKind};
 use super::{Guard, clauses, functions, relations};
 use crate::Dialect::{Duckdb, Mssql, Mysql, Oracle, Postgres};
+use crate::syntax::visit;
 
 const HARMLESS_TABLE_HINTS: &str =
     "forcescan forceseek index noexpand nolock nowait readcommitted readpast readuncommitted";
 
 pub(super) fn check(guard: &Guard, sql: &str, tree: &Query) -> Result<(), Refusal> {
-    tree.visit(&mut Walk { guard, sql }).break_value().map_or(Ok(()), Err)
+    visit::walk(tree, &mut Walk { guard, sql }).break_value().map_or(Ok(()), Err)
 }
 
 struct Walk<'a> {

@@ -12,12 +12,12 @@ use std::ops::ControlFlow;
 
 use sqlparser::ast::{
     BinaryOperator, Expr, GroupByExpr, JoinConstraint, JoinOperator, Query, Select, TableFactor,
-    Value, Visit, VisitMut, Visitor, VisitorMut,
+    Value, Visitor, VisitorMut,
 };
 
 use crate::Dialect;
 use crate::guard::{Guard, ReadOnlyQuery};
-use crate::syntax::{self, address};
+use crate::syntax::{self, address, visit};
 
 /// Edits that together put one fault right. Each step gives `None` if its SQL does not parse.
 pub(crate) struct Mend {
@@ -105,9 +105,9 @@ impl Mend {
     pub fn apply(&self, query: &ReadOnlyQuery, guard: &Guard) -> Option<ReadOnlyQuery> {
         // A copy's nodes come in the same order as the original's, which the addresses name.
         let mut nodes = Addresses(Vec::new());
-        let _ = Visit::visit(query.tree(), &mut nodes);
+        let _ = visit::walk(query.tree(), &mut nodes);
         let mut tree = query.tree().clone();
-        let _ = VisitMut::visit(
+        let _ = visit::walk_mut(
             &mut tree,
             &mut Editor { edits: &self.edits, nodes: nodes.0.into_iter() },
         );

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Ident, ObjectName, Query, SetExpr, TableFactor, Visit, Visitor, With};
+use sqlparser::ast::{Ident, ObjectName, Query, SetExpr, TableFactor, Visitor, With};
 
 use super::edits::{self, Edit};
 use super::stand_in::StandIn;
@@ -14,7 +14,7 @@ use super::{
 use crate::Dialect;
 use crate::catalog::{Catalog, Table};
 use crate::guard::{Guard, ReadOnlyQuery};
-use crate::syntax::address;
+use crate::syntax::{address, visit};
 
 pub struct Enforcer {
     whole: Catalog,
@@ -169,7 +169,8 @@ impl Enforcer {
             .take(stand_ins)
             .map(|it| address(&*it.query))
             .collect();
-        query.visit(&mut Audit { enforcer: self, ours, inside: None, call: None }).is_continue()
+        let mut audit = Audit { enforcer: self, ours, inside: None, call: None };
+        visit::walk(query, &mut audit).is_continue()
     }
 }
 

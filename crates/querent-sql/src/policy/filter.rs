@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Ident, TableFactor, visit_expressions};
+use sqlparser::ast::{Expr, Ident, TableFactor};
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
 
 use super::edits::{self, Edit};
@@ -15,7 +15,8 @@ use super::{Attributes, PREFIX, excerpt, stand_in};
 use crate::bind::{Binding, Problem};
 use crate::catalog::{Catalog, Table};
 use crate::guard::Guard;
-use crate::{Dialect, Span, syntax};
+use crate::syntax::{self, visit};
+use crate::{Dialect, Span};
 
 const NO_ROWS: &str = "(1 = 0)";
 
@@ -39,7 +40,7 @@ pub(super) fn condition(
     check_names(&binding)?;
 
     let mut edits = table_edits(&sql, &binding)?;
-    let tied = visit_expressions(query.tree(), |expr| match column_edit(&sql, &binding, expr) {
+    let tied = visit::expressions(query.tree(), |expr| match column_edit(&sql, &binding, expr) {
         Ok(edit) => {
             edits.extend(edit);
             ControlFlow::Continue(())

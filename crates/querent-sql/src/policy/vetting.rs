@@ -5,14 +5,14 @@ use std::ops::ControlFlow;
 use sqlparser::ast::{
     BinaryOperator, DataType, Expr, Function, FunctionArgumentClause, FunctionArguments, Ident,
     InTarget, Query, Select, SelectItem, SelectItemQualifiedWildcardKind, TableAlias, TableFactor,
-    Value, ValueWithSpan, Visit, Visitor,
+    Value, ValueWithSpan, Visitor,
 };
 
 use super::functions::{self, is_among};
 use super::{Denial, PREFIX, excerpt};
 use crate::Dialect::{self, Duckdb, Mssql, Mysql, Oracle, Postgres, Sqlite};
 use crate::catalog::Catalog;
-use crate::syntax;
+use crate::syntax::{self, visit};
 
 /// PostgreSQL cuts a longer name, so two that differ to us could be the same to it.
 const POSTGRES_NAME_BYTES: usize = 63;
@@ -31,7 +31,7 @@ fn keywords(dialect: Dialect) -> &'static str {
 
 pub(super) fn check(query: &Query, permitted: &Catalog) -> Result<(), Denial> {
     let mut vetting = Vetting { dialect: permitted.dialect, permitted };
-    query.visit(&mut vetting).break_value().map_or(Ok(()), Err)
+    visit::walk(query, &mut vetting).break_value().map_or(Ok(()), Err)
 }
 
 struct Vetting<'a> {
@@ -167,7 +167,7 @@ impl Vetting<'_> {
         if !matches!(self.dialect, Postgres | Duckdb | Oracle) {
             return PASS;
         }
-        let is_known = data_type.visit(&mut KnownTypes(self.permitted)).is_continue();
+        let is_known = visit::walk(data_type, &mut KnownTypes(self.permitted)).is_continue();
         if is_known && !data_type.to_string().contains("REGCLASS") {
             return PASS;
         }

@@ -3,3 +3,4 @@ mod guard;
 mod policy;
 mod question;
 mod text;
+mod walks;

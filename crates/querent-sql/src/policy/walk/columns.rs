@@ -10,16 +10,18 @@ use sqlparser::ast::{AccessExpr, Expr, Ident, InTarget, Query, Visit, Visitor};
 
 use super::{Columns, Relation, Walk};
 use crate::Dialect::{Oracle, Postgres};
+use crate::Span;
 use crate::policy::edits::Edit;
 use crate::policy::{Denial, excerpt, functions};
-use crate::{Span, syntax};
+use crate::syntax::{self, visit};
 
 const ORACLE_WORDS: &str = "current_date current_timestamp dbtimezone localtimestamp rownum
     sessiontimezone sysdate systimestamp user";
 
 impl Walk<'_> {
     pub(super) fn expressions(&mut self, node: &impl Visit) -> Result<(), Denial> {
-        node.visit(&mut Expressions { walk: self, depth: 0 }).break_value().map_or(Ok(()), Err)
+        let mut expressions = Expressions { walk: self, depth: 0 };
+        visit::walk(node, &mut expressions).break_value().map_or(Ok(()), Err)
     }
 
     fn expression(&mut self, expr: &Expr) -> Result<(), Denial> {

@@ -1,5 +1,7 @@
 //! Small questions about the syntax tree, and pieces of tree built from text.
 
+pub(crate) mod visit;
+
 use sqlparser::ast::{
     BinaryOperator, DuplicateTreatment, Expr, Function, FunctionArg, FunctionArgExpr,
     FunctionArgumentClause, FunctionArguments, GroupByExpr, Ident, InTarget, LimitClause,
