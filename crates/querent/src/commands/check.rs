@@ -14,6 +14,8 @@ use crate::exit::{Exit, Failure};
 use crate::input;
 use crate::output::{self, Format, diagnostics, progress::Display};
 
+const MOST_QUERIES: usize = 100_000;
+
 struct Checker<'a> {
     config: &'a Config,
     arguments: &'a Check,
@@ -120,6 +122,21 @@ fn sql_files(path: &Path, found: &mut Vec<PathBuf>) {
     }
 }
 
+/// By semicolons, which is far quicker than splitting the script.
+fn query_count(script: &str) -> usize {
+    script.matches(';').count().max(1)
+}
+
+fn admit(queries: usize) -> Result<(), Failure> {
+    if queries <= MOST_QUERIES {
+        return Ok(());
+    }
+    let most = words::grouped(MOST_QUERIES as u64);
+    Err(Failure::usage(format!(
+        "these files hold more than {most} queries, counted by semicolons. Check fewer at a time"
+    )))
+}
+
 impl Checker<'_> {
     async fn query(&self, sql: &str, events: &Events) -> Result<CheckReport, Failure> {
         let question = self.arguments.question.as_deref();
@@ -147,6 +164,12 @@ impl Checker<'_> {
                 inputs.join(", ")
             )));
         }
+        // Before any is checked or rewritten. A pipe can be read only once, so it is counted then.
+        let mut queries = 0;
+        for path in paths.iter().filter(|it| it.is_file()) {
+            queries += input::read(path).map_or(0, |it| query_count(&it.text));
+            admit(queries)?;
+        }
         let (mut reports, mut unreadable) = (Vec::new(), 0);
         for path in &paths {
             let file = match input::read(path) {
@@ -158,6 +181,7 @@ impl Checker<'_> {
                     continue;
                 }
             };
+            admit(query_count(&file.text))?;
             let report = self.script(&file.text, events).await?;
             if let Some(fixed) = report.fixed_sql.as_ref().filter(|_| self.arguments.fix) {
                 input::replace(&file, path, fixed)?;

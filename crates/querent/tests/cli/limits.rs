@@ -22,6 +22,9 @@ fn input_past_a_limit_is_refused_as_the_manual_says_and_reaches_no_model() {
     let headings = Vec::from_iter((0..=2000).map(|it| format!("c{it}"))).join(",");
     let (model, home) = (ScriptedModel::saying(&["SELECT 1"]), Home::new());
     home.write("wide.csv", format!("{headings}\n{}\n", ["1"; 2001].join(",")));
+    home.write("many/a.sql", "SELECT 1;".repeat(100_000));
+    home.write("many/b.sql", "SELECT 1");
+    std::fs::File::create(home.path("replies.jsonl")).unwrap().set_len((1 << 30) + 1).unwrap();
 
     let cases = [
         Case {
@@ -58,6 +61,20 @@ fn input_past_a_limit_is_refused_as_the_manual_says_and_reaches_no_model() {
             input: &past(64 << 20),
             status: 2,
             message: "larger than 64 MB",
+        },
+        Case {
+            row: "The file of `eval --replies` | 1 GB",
+            arguments: &["eval", "demo", "--replies", "replies.jsonl"],
+            input: "",
+            status: 1,
+            message: "larger than 1 GB",
+        },
+        Case {
+            row: "Queries in the files of one `check`, counted by semicolons | 100,000",
+            arguments: &["check", "many"],
+            input: "",
+            status: 2,
+            message: "more than 100,000 queries",
         },
         Case {
             row: "A query | 100,000 bytes",
