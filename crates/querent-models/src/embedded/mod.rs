@@ -11,7 +11,9 @@ use crate::Purpose;
 #[cfg(not(feature = "embedded"))]
 pub use absent::{capabilities, load, load_embedder, quantize, require};
 #[cfg(feature = "embedded")]
-pub use llama::{backend, capabilities, load, load_embedder, quantize, require};
+pub use llama::{
+    InstructionSet, backend, capabilities, load, load_embedder, quantize, require, require_of,
+};
 
 #[derive(Clone, Debug)]
 pub struct EmbeddedConfig {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use querent_models::embedded::{self, EmbeddedConfig};
+use querent_models::embedded::{self, EmbeddedConfig, InstructionSet};
 use querent_models::{
     Constraint, Guesser, Message, Model, ModelError, Progress, Prompt, Reply, Request, Verdict,
 };
@@ -215,4 +215,21 @@ async fn a_truncated_model_file_is_named_with_its_fix() {
     std::fs::write(&config.gguf, &bytes[..bytes.len() / 2]).unwrap();
     let error = load(&config).await.err().unwrap().to_string();
     assert!(error.contains("damaged") && error.contains("querent model pull tiny"), "{error}");
+}
+
+#[test]
+fn an_older_processor_is_told_what_it_lacks_and_what_to_do() {
+    let set = |name, is_used, is_present| InstructionSet { name, is_used, is_present };
+    let sets = [
+        set("BMI2", false, false),
+        set("F16C", true, true),
+        set("AVX2", true, false),
+        set("FMA", true, false),
+    ];
+    assert!(embedded::require_of(&sets[..2]).is_ok());
+    assert_eq!(
+        embedded::require_of(&sets).unwrap_err().to_string(),
+        "this processor lacks AVX2, FMA, which the embedded model needs. Name a hosted one, such \
+         as --model ollama:NAME, or build Querent on this machine with `make build`"
+    );
 }

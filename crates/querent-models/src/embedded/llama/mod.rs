@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use super::{EmbeddedConfig, EmbeddedError, EmbedderConfig};
 use crate::{Model, ModelError, ModelInfo, Progress, Reply, Reporter, Request};
 pub use embedder::load_embedder;
-pub use processor::require;
+pub use processor::{InstructionSet, require, require_of};
 pub use quantize::quantize;
 
 const HAS_GPU: bool = cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan"));

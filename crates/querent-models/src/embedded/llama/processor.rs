@@ -5,16 +5,28 @@
 use super::EmbeddedError;
 use crate::ModelError;
 
+pub struct InstructionSet {
+    pub name: &'static str,
+    /// By this build of llama.cpp.
+    pub is_used: bool,
+    /// In the processor.
+    pub is_present: bool,
+}
+
 /// Call it before a download, which would be in vain.
 pub fn require() -> Result<(), ModelError> {
-    match missing()[..] {
-        [] => Ok(()),
-        ref names => Err(EmbeddedError::OldProcessor { missing: names.join(", ") }.into()),
-    }
+    require_of(&instruction_sets())
+}
+
+/// As [`require`], with `sets` in place of this build's and this processor's.
+pub fn require_of(sets: &[InstructionSet]) -> Result<(), ModelError> {
+    let missing = sets.iter().filter(|it| it.is_used && !it.is_present).map(|it| it.name);
+    let missing = Vec::from_iter(missing).join(", ");
+    if missing.is_empty() { Ok(()) } else { Err(EmbeddedError::OldProcessor { missing }.into()) }
 }
 
 #[cfg(target_arch = "x86_64")]
-fn missing() -> Vec<&'static str> {
+fn instruction_sets() -> Vec<InstructionSet> {
     use llama_cpp_sys_2 as sys;
     // SAFETY: each returns a constant of the build, and touches no state.
     #[allow(unsafe_code)]
@@ -26,11 +38,12 @@ fn missing() -> Vec<&'static str> {
             ("FMA", sys::ggml_cpu_has_fma(), is_x86_feature_detected!("fma")),
         ]
     };
-    sets.iter().filter(|(_, used, present)| *used != 0 && !present).map(|it| it.0).collect()
+    sets.map(|(name, used, is_present)| InstructionSet { name, is_used: used != 0, is_present })
+        .into()
 }
 
 /// Elsewhere a portable build keeps to the architecture's baseline.
 #[cfg(not(target_arch = "x86_64"))]
-fn missing() -> Vec<&'static str> {
+fn instruction_sets() -> Vec<InstructionSet> {
     Vec::new()
 }
