@@ -126,7 +126,8 @@ impl Exchange<'_> {
         let mut transcript = Transcript::expecting(listener.choices);
         match start.first() {
             Some(b'{' | b'[') => {
-                self.read(&self.parse(&body.rest(start).await?)?, listener, &mut transcript)?;
+                let document = self.parse(&body.with_long_lines().rest(start).await?)?;
+                self.read(&document, listener, &mut transcript)?;
             }
             Some(b'<') => return Err(self.not_an_api("it sent a web page")),
             _ => match self.read_events(start, body, listener, &mut transcript).await {

@@ -71,6 +71,13 @@ async fn reads_a_server_that_does_not_stream() {
 }
 
 #[tokio::test]
+async fn a_reply_that_is_not_streamed_may_be_one_long_line() {
+    let message = json!({ "content": "SELECT 1", "reasoning": "hm ".repeat(1 << 20) });
+    let script = [document(200, json!({ "choices": [{ "message": message }] }))];
+    assert_eq!(play(Api::OpenAi, script).await.0.text(), "SELECT 1");
+}
+
+#[tokio::test]
 async fn reads_each_providers_usage() {
     let deepseek = json!({ "usage": {
         "prompt_tokens": 9, "completion_tokens": 3, "prompt_cache_hit_tokens": 8,
