@@ -1,12 +1,16 @@
 //! A file that takes its name only when it is whole.
+//!
+//! Until then it is locked, so a partial file that nobody has locked is a killed export's.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use super::ExportError;
+
+const PARTIAL_PREFIX: &str = ".querent-export-";
 
 pub(super) struct Target {
     path: PathBuf,
@@ -29,9 +33,9 @@ impl Target {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(failed(error)),
         };
-        // `File::create_new` leaves the mode to the umask, where `tempfile` would choose 0600.
+        sweep(folder);
         let mut builder = tempfile::Builder::new();
-        let partial = builder.prefix(".querent-").make_in(folder, |it| File::create_new(it));
+        let partial = builder.prefix(PARTIAL_PREFIX).make_in(folder, create_locked);
         let partial = partial.map_err(|error| match error.kind() {
             ErrorKind::NotFound => ExportError::NoFolder(folder.to_owned()),
             _ => failed(error),
@@ -58,5 +62,31 @@ impl Target {
         // The new name must reach the disk too. Not every system lets a folder be opened for that.
         let _ = File::open(&self.folder).and_then(|it| it.sync_all());
         Ok(())
+    }
+}
+
+fn create_locked(path: &Path) -> io::Result<File> {
+    // This leaves the mode to the umask, where `tempfile` would choose 0600.
+    let file = File::create_new(path)?;
+    // Where the file system has no locks, nothing is swept either.
+    if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || !path.try_exists()? {
+        // A sweep came before the lock. At this error `tempfile` tries another name.
+        return Err(ErrorKind::AlreadyExists.into());
+    }
+    Ok(file)
+}
+
+/// What cannot be removed only wastes space.
+fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let random_part = name.to_str().and_then(|it| it.strip_prefix(PARTIAL_PREFIX));
+        if random_part.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+            && entry.file_type().is_ok_and(|it| it.is_file())
+            && let Ok(file) = File::options().write(true).open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
     }
 }

@@ -112,6 +112,7 @@ fn an_export_leaves_the_old_file_or_the_new() {
             }
             succeeds(&mut export(home));
             assert_eq!(lines(home), 50_001);
+            assert!(!home.files().iter().any(|it| it.starts_with(".querent-")));
         },
     );
 }

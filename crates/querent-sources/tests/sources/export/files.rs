@@ -67,6 +67,22 @@ fn an_unfinished_export_leaves_the_old_file_and_nothing_else() {
     }
 }
 
+#[test]
+fn an_export_sweeps_what_a_killed_one_left_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let live = started(&path("live.csv"));
+    // The last is a backup under way.
+    let names = [".querent-export-abc123", ".querent-export-own.csv", ".querent-abc123"];
+    for name in names {
+        fs::write(path(name), "").unwrap();
+    }
+    started(&path("out.csv")).finish(&CancellationToken::new()).unwrap();
+    assert_eq!(names.map(|it| path(it).exists()), [false, true, true]);
+    live.finish(&CancellationToken::new()).unwrap();
+    assert_eq!(fs::read_to_string(path("live.csv")).unwrap(), "n\n1\n");
+}
+
 #[cfg(unix)]
 #[test]
 fn permissions_and_links_are_as_for_any_other_file() {
