@@ -24,7 +24,8 @@ pub async fn share(
     match config.format {
         Format::Json => output::print_json(&json!({"shares": shares}))?,
         _ if shares.is_empty() => {
-            output::aside(&format!("{name} is shared with nobody. `querent share add` shares it."));
+            let line = format!("{name} is shared with nobody. `querent share add` shares it.");
+            output::aside(&output::one_line(&line));
         }
         format => {
             let rows = shares.iter().map(|it| [it.with.clone(), format!("{:.0}", it.created_at)]);

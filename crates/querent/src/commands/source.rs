@@ -55,8 +55,8 @@ pub async fn run(
         Source::Show { name } => show(&sources.show(caller, &name).await?, config.format)?,
         Source::Remove { name } => match (sources.remove(caller, &name).await?, config.format) {
             (removed, Format::Json) => output::print_json(&removed)?,
-            (removed, _) => output::print(&format!(
-                "Removed {}. The database itself is as it was.\n",
+            (removed, _) => output::print_line(&format!(
+                "Removed {}. The database itself is as it was.",
                 removed.name
             ))?,
         },

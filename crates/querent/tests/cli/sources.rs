@@ -108,6 +108,16 @@ fn the_last_source_of_a_file_takes_its_import_and_its_profile_with_it() {
     assert!(!is_cached() && home.path("data/towns.csv").exists());
 }
 
+#[cfg(unix)]
+#[test]
+fn the_path_of_a_removed_source_cannot_drive_the_terminal() {
+    let (home, name) = (Home::new(), "red\u{1b}[31m.csv");
+    home.write(name, "n\n1\n");
+    home.run(&["memory", "add", "People are in millions.", "--db", name]).fails(0, &[]);
+    let shown = home.run(&["source", "remove", name]).stdout;
+    assert!(shown.contains(r"red\u{1b}[31m.csv") && !shown.contains('\u{1b}'), "{shown:?}");
+}
+
 #[test]
 fn what_cannot_be_added_stores_nothing_and_shows_no_password() {
     let home = Home::new();
