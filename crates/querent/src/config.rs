@@ -194,7 +194,7 @@ fn read_file(path: &Path) -> Result<(Options, ServeOptions, Keys), Failure> {
             });
         let cause = |error: clap::Error| {
             std::error::Error::source(&error)
-                .map_or_else(|| "see `querent --help`".to_owned(), ToString::to_string)
+                .map_or_else(|| "see `querent serve --help`".to_owned(), ToString::to_string)
         };
         let parsed = parsed.map_err(|error| {
             faulty(format!("the value of `{key}` is not valid: {}", cause(error)))

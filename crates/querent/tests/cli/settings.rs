@@ -23,6 +23,7 @@ fn a_faulty_file_is_named_and_its_key_is_not_shown() {
         ("\napi_key = sk-secret", "line 2"),
         ("max_row = 1", "no setting `max_row`"),
         ("timeout = \"soon\"", "number of seconds"),
+        ("format = \"xml\"", "see `querent serve --help`"),
     ] {
         home.write(CONFIG, content);
         let ran = home.run(&["sql", "SELECT 1"]);
