@@ -7,6 +7,14 @@ pub enum Purpose {
 }
 
 impl Purpose {
+    /// The option that names a model for this.
+    pub(crate) fn option(self) -> &'static str {
+        match self {
+            Self::Chat => "--model",
+            Self::Embedding => "--embedding-model",
+        }
+    }
+
     /// For someone who wanted this, and named a model for the other purpose.
     pub(crate) fn mismatch(self) -> &'static str {
         match self {

@@ -51,9 +51,10 @@ pub enum EmbeddedError {
     OldProcessor { missing: String },
     #[error(
         "cannot load the model in {path}: the file is damaged or of a kind that llama.cpp does \
-         not read. Replace it, or run `querent model pull {name}`"
+         not read. {repair}, or name another {}",
+        wanted.option()
     )]
-    Unloadable { name: String, path: PathBuf },
+    Unloadable { path: PathBuf, repair: String, wanted: Purpose },
     #[error(
         "not enough memory for a context of {tokens} tokens. Lower --context-tokens, or name a \
          smaller --model"

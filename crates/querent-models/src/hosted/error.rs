@@ -49,9 +49,10 @@ impl fmt::Display for HostedError {
 
 impl HostedError {
     fn message(&self, purpose: Purpose) -> String {
-        let (model_option, url_option) = match purpose {
-            Purpose::Chat => ("--model", "--base-url"),
-            Purpose::Embedding => ("--embedding-model", "--embedding-url"),
+        let model_option = purpose.option();
+        let url_option = match purpose {
+            Purpose::Chat => "--base-url",
+            Purpose::Embedding => "--embedding-url",
         };
         let key = |api: &Api| key_variables(purpose, *api);
         let other_model = format!("choose another {model_option}");

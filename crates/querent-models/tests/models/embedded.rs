@@ -215,6 +215,12 @@ async fn a_truncated_model_file_is_named_with_its_fix() {
     std::fs::write(&config.gguf, &bytes[..bytes.len() / 2]).unwrap();
     let error = load(&config).await.err().unwrap().to_string();
     assert!(error.contains("damaged") && error.contains("querent model pull tiny"), "{error}");
+
+    for own in [config.gguf.as_path(), config.gguf.parent().unwrap()] {
+        let config = EmbeddedConfig { name: own.display().to_string(), ..config.clone() };
+        let error = load(&config).await.err().unwrap().to_string();
+        assert!(error.ends_with("Get a fresh copy of it, or name another --model"), "{error}");
+    }
 }
 
 #[test]

@@ -12,7 +12,8 @@ use crate::{ModelError, Purpose};
 const RANKING: &str = "4";
 
 pub(super) fn load(name: &str, gguf: &Path, wanted: Purpose) -> Result<LlamaModel, ModelError> {
-    let unloadable = || EmbeddedError::Unloadable { name: name.to_owned(), path: gguf.to_owned() };
+    let unloadable =
+        || EmbeddedError::Unloadable { path: gguf.to_owned(), repair: repair(name, gguf), wanted };
     if !gguf.is_file() {
         return Err(unloadable().into());
     }
@@ -23,6 +24,15 @@ pub(super) fn load(name: &str, gguf: &Path, wanted: Purpose) -> Result<LlamaMode
         return Err(EmbeddedError::WrongPurpose { wanted }.into());
     }
     Ok(model)
+}
+
+/// A pull repairs only the cache's files, and not one that was named by its path or its folder.
+fn repair(name: &str, gguf: &Path) -> String {
+    let named = Path::new(name);
+    match gguf == named || gguf.parent() == Some(named) {
+        true => "Get a fresh copy of it".to_owned(),
+        false => format!("Run `querent model pull {name}`"),
+    }
 }
 
 /// Whether the file says that a text's vector is the mean, the first or the last of its tokens'.
