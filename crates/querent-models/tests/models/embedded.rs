@@ -207,6 +207,19 @@ async fn it_outlives_a_cancel_and_a_prompt_that_is_too_long() {
     assert!(complete(&*model, request("one table ", "why")).await.is_ok());
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_cancelled_load_leaves_no_model_in_memory() {
+    let setup = Setup::new().await;
+    let config = install(&setup, TinyModel::chat()).await;
+    let cancel = CancellationToken::new();
+    cancel.cancel();
+    let outcome = embedded::load(config.clone(), Arc::new(|_| ()), &cancel).await;
+    assert!(matches!(outcome, Err(ModelError::Cancelled)));
+    let mapped = std::fs::read_to_string("/proc/self/maps").unwrap();
+    assert!(!mapped.contains(config.gguf.to_str().unwrap()));
+}
+
 #[tokio::test]
 async fn a_truncated_model_file_is_named_with_its_fix() {
     let setup = Setup::new().await;

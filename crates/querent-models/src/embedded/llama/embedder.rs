@@ -14,6 +14,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::encoder::{self, Encoder, embedding_error};
+use super::worker::Worker;
 use super::{EmbedderConfig, HAS_GPU, weights};
 use crate::{Embedder, ModelError, Purpose, TextKind};
 
@@ -35,8 +36,8 @@ struct Job {
 struct EmbeddedEmbedder {
     identity: String,
     workers: usize,
-    jobs: Option<mpsc::Sender<Job>>,
-    thread: Option<thread::JoinHandle<()>>,
+    /// The first, which starts the others and waits for them.
+    worker: Worker<Job>,
 }
 
 pub async fn load_embedder(
@@ -47,16 +48,13 @@ pub async fn load_embedder(
     let most = if HAS_GPU { 1 } else { MAX_WORKERS };
     let workers = config.threads.unwrap_or_else(cores).clamp(1, most);
     let identity = config.identity.clone();
-    let (jobs, inbox) = mpsc::channel();
     let (loaded, outcome) = oneshot::channel();
-    let thread = worker_thread()
-        .spawn(move || serve(&config, workers, loaded, inbox))
-        .map_err(embedding_error)?;
-    // Made before the wait, so that a cancelled load is joined too.
-    let embedder = EmbeddedEmbedder { identity, workers, jobs: Some(jobs), thread: Some(thread) };
+    let worker =
+        Worker::spawn(worker_thread(), move |inbox| serve(&config, workers, loaded, inbox))
+            .map_err(embedding_error)?;
     let outcome = cancel.run_until_cancelled(outcome).await.ok_or(ModelError::Cancelled)?;
     outcome.map_err(embedding_error)??;
-    Ok(Arc::new(embedder))
+    Ok(Arc::new(EmbeddedEmbedder { identity, workers, worker }))
 }
 
 fn worker_thread() -> thread::Builder {
@@ -111,9 +109,7 @@ impl EmbeddedEmbedder {
     async fn embed_share(&self, texts: &[String], kind: TextKind) -> Vectors {
         let texts = texts.iter().map(|text| encoder::readable_part(text).to_owned()).collect();
         let (reply, outcome) = oneshot::channel();
-        if let Some(jobs) = &self.jobs {
-            jobs.send(Job { texts, kind, reply }).map_err(embedding_error)?;
-        }
+        self.worker.send(Job { texts, kind, reply });
         outcome.await.map_err(embedding_error)?
     }
 }
@@ -130,15 +126,5 @@ impl Embedder for EmbeddedEmbedder {
         // Only one share waits in the queue, so that other calls get their turn.
         let vectors = stream::iter(shares).buffered(self.workers + 1).try_concat();
         cancel.run_until_cancelled(vectors).await.ok_or(ModelError::Cancelled)?
-    }
-}
-
-impl Drop for EmbeddedEmbedder {
-    /// Waits for the workers, since llama.cpp may crash if the process exits under them.
-    fn drop(&mut self) {
-        self.jobs = None;
-        if let Some(thread) = self.thread.take() {
-            let _ = thread.join();
-        }
     }
 }

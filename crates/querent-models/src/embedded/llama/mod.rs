@@ -10,8 +10,9 @@ mod quantize;
 mod sequences;
 mod template;
 mod weights;
+mod worker;
 
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use llama_cpp_2::llama_backend::LlamaBackend;
@@ -23,6 +24,7 @@ use crate::{Model, ModelError, ModelInfo, Progress, Reply, Reporter, Request};
 pub use embedder::load_embedder;
 pub use processor::{InstructionSet, require, require_of};
 pub use quantize::quantize;
+use worker::Worker;
 
 const HAS_GPU: bool = cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan"));
 
@@ -65,8 +67,7 @@ struct Job {
 
 struct EmbeddedModel {
     info: ModelInfo,
-    jobs: Option<mpsc::Sender<Job>>,
-    thread: Option<std::thread::JoinHandle<()>>,
+    worker: Worker<Job>,
 }
 
 pub async fn load(
@@ -75,16 +76,13 @@ pub async fn load(
     cancel: &CancellationToken,
 ) -> Result<Arc<dyn Model>, ModelError> {
     report(Progress::Loading);
-    let (jobs, inbox) = mpsc::channel();
     let (loaded, outcome) = oneshot::channel();
-    let thread = std::thread::Builder::new()
-        .name("model".into())
-        .stack_size(16 << 20)
-        .spawn(move || engine::serve(&config, loaded, &inbox))
+    let thread = std::thread::Builder::new().name("model".into()).stack_size(16 << 20);
+    let worker = Worker::<Job>::spawn(thread, move |inbox| engine::serve(&config, loaded, &inbox))
         .map_err(runtime_error)?;
     let outcome = cancel.run_until_cancelled(outcome).await.ok_or(ModelError::Cancelled)?;
     let info = outcome.map_err(runtime_error)??;
-    Ok(Arc::new(EmbeddedModel { info, jobs: Some(jobs), thread: Some(thread) }))
+    Ok(Arc::new(EmbeddedModel { info, worker }))
 }
 
 #[async_trait]
@@ -103,20 +101,8 @@ impl Model for EmbeddedModel {
         let stop = cancel.child_token();
         let _stop_on_drop = stop.clone().drop_guard();
         let (reply, outcome) = oneshot::channel();
-        if let Some(jobs) = &self.jobs {
-            jobs.send(Job { request, report, cancel: stop, reply }).map_err(runtime_error)?;
-        }
+        self.worker.send(Job { request, report, cancel: stop, reply });
         let outcome = cancel.run_until_cancelled(outcome).await.ok_or(ModelError::Cancelled)?;
         outcome.map_err(runtime_error)?
-    }
-}
-
-impl Drop for EmbeddedModel {
-    /// Waits for the thread, since llama.cpp may crash if the process exits under it.
-    fn drop(&mut self) {
-        self.jobs = None;
-        if let Some(thread) = self.thread.take() {
-            let _ = thread.join();
-        }
     }
 }
