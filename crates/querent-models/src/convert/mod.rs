@@ -34,10 +34,8 @@ pub(crate) use vocabulary::TOKENIZER_FILES;
 
 use crate::{ModelError, Progress, Reporter, embedded};
 use gguf::{Header, Value};
+use quantization::MOSTLY_F16;
 use safetensors::Weights;
-
-/// The file type that GGUF gives a model whose matrices are all F16.
-const MOSTLY_F16: u32 = 1;
 
 /// About the most disk space that [`convert`] takes at any moment.
 pub(crate) fn space_needed(architecture: &Architecture, quantization: Quantization) -> u64 {

@@ -13,9 +13,12 @@ pub(crate) struct Quantization {
     bits: u64,
 }
 
+/// The file type that GGUF gives a model whose matrices are all F16.
+pub(super) const MOSTLY_F16: u32 = 1;
+
 const Q4_K_M: Quantization = Quantization::new("Q4_K_M", 15, 256, 6);
 const Q8_0: Quantization = Quantization::new("Q8_0", 7, 32, 9);
-const F16: Quantization = Quantization::new("F16", 1, 1, 16);
+const F16: Quantization = Quantization::new("F16", MOSTLY_F16, 1, 16);
 const ALL: [Quantization; 6] = [
     Quantization::new("Q4_0", 2, 32, 6),
     Q4_K_M,

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::encoder::{self, Encoder, embedding_error};
 use super::worker::Worker;
-use super::{EmbedderConfig, HAS_GPU, weights};
+use super::{EmbedderConfig, HAS_GPU, cores, weights};
 use crate::{Embedder, ModelError, Purpose, TextKind};
 
 /// Each takes up to 50 MB with the default model.
@@ -44,7 +44,6 @@ pub async fn load_embedder(
     config: EmbedderConfig,
     cancel: &CancellationToken,
 ) -> Result<Arc<dyn Embedder>, ModelError> {
-    let cores = || thread::available_parallelism().map_or(1, usize::from);
     let most = if HAS_GPU { 1 } else { MAX_WORKERS };
     let workers = config.threads.unwrap_or_else(cores).clamp(1, most);
     let identity = config.identity.clone();

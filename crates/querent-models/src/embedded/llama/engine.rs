@@ -13,7 +13,9 @@ use tokio::sync::oneshot;
 use super::prefix_cache::PrefixCache;
 use super::sequences::SEQUENCES;
 use super::template::{Template, Tokens, shared_length};
-use super::{EmbeddedConfig, EmbeddedError, HAS_GPU, Job, backend, beam, runtime_error, weights};
+use super::{
+    EmbeddedConfig, EmbeddedError, HAS_GPU, Job, backend, beam, cores, runtime_error, weights,
+};
 use crate::{ModelError, ModelInfo, Progress, Purpose, Reply, Usage};
 
 /// Tokens read between two looks at the cancel flag: about a second on two cores.
@@ -84,7 +86,6 @@ struct Engine<'model> {
 impl<'model> Engine<'model> {
     fn new(model: &'model LlamaModel, config: &EmbeddedConfig) -> Result<Self, ModelError> {
         let context_tokens = config.context_tokens.min(model.n_ctx_train() as usize);
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = i32::try_from(config.threads.unwrap_or_else(cores)).map_err(runtime_error)?;
         let context = new_context(model, CHUNK_TOKENS, threads)?;
         let (template, disk) = (Template::of(model)?, PrefixCache::new(config));

@@ -28,6 +28,10 @@ use worker::Worker;
 
 const HAS_GPU: bool = cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan"));
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 fn runtime_error(cause: impl ToString) -> ModelError {
     EmbeddedError::Runtime(cause.to_string()).into()
 }

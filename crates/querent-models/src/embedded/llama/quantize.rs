@@ -2,11 +2,10 @@
 
 use std::ffi::CString;
 use std::path::Path;
-use std::thread;
 
 use llama_cpp_sys_2 as sys;
 
-use super::backend;
+use super::{backend, cores};
 use crate::ModelError;
 use crate::convert::ConvertError;
 
@@ -17,7 +16,7 @@ pub fn quantize(input: &Path, output: &Path, file_type: u32) -> Result<(), Model
     // Starting the backend also silences llama.cpp's log.
     backend()?;
     let (input, output) = (c_path(input)?, c_path(output)?);
-    let threads = thread::available_parallelism().map_or(1, |count| count.get() as i32);
+    let threads = cores() as i32;
 
     // SAFETY: both paths are NUL-terminated and outlive the call, the parameters' pointers stay
     // null as llama.cpp sets them, and it turns its own exceptions into the status.
