@@ -56,10 +56,7 @@ pub async fn run(
         return Err(Failure::usage("--output holds one result. Use it with `querent ask`"));
     }
     let (querent, source) = (Querent::new(config.settings.clone()), config.source()?);
-    let open = async |stop: &CancellationToken| {
-        let open = async |events: &_| querent.open(&config.caller, source, events, stop).await;
-        Display::brief().during(open).await
-    };
+    let open = async |stop: &CancellationToken| super::open(&querent, source, config, stop).await;
     let database = interruptibly(cancel, open).await?;
     let editor = Some(DefaultEditor::new().map_err(unreadable)?);
     let conversation = conversation.unwrap_or_else(new_conversation_id);

@@ -53,9 +53,7 @@ pub async fn run(
     let (database, dialect) = match (arguments.dialect, &config.db) {
         (Some(dialect), _) => (None, dialect),
         (None, Some(source)) => {
-            let open =
-                async |events: &_| querent.open(&config.caller, source, events, cancel).await;
-            let database = Display::brief().during(open).await?;
+            let database = super::open(&querent, source, config, cancel).await?;
             let dialect = database.dialect();
             (Some(database), dialect)
         }

@@ -149,8 +149,7 @@ async fn database(
     let (Some(source), caller) = (&config.db, &config.caller) else {
         return Ok(("none is named: give --db to try one".to_owned(), None));
     };
-    let open = async |events: &_| querent.open(caller, source, events, cancel).await;
-    let database = Display::brief().during(open).await?;
+    let database = super::open(querent, source, config, cancel).await?;
     let tables =
         words::counted(querent.table_names(caller, &database, cancel).await?.len() as u64, "table");
     let powers = match database.dialect().runs_on_a_server() {

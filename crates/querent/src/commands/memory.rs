@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::arguments;
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Format, progress::Display, rows};
+use crate::output::{self, Format, rows};
 
 pub async fn run(
     command: arguments::Memory,
@@ -18,11 +18,7 @@ pub async fn run(
 ) -> Result<Exit, Failure> {
     let querent = Querent::new(config.settings.clone());
     let open = async |source: Option<&str>| match source {
-        Some(source) => {
-            let open =
-                async |events: &_| querent.open(&config.caller, source, events, cancel).await;
-            Display::brief().during(open).await.map(Some)
-        }
+        Some(source) => super::open(&querent, source, config, cancel).await.map(Some),
         None => Ok(None),
     };
     match command {

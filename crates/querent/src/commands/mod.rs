@@ -23,11 +23,12 @@ mod sql;
 mod store;
 mod user;
 
-use querent_agent::{Ask, CancellationToken, Error, Verdict};
+use querent_agent::{Ask, CancellationToken, Database, Error, Querent, Verdict};
 
 use crate::arguments::{Command, Feedback};
 use crate::config::Config;
 use crate::exit::{Exit, Failure};
+use crate::output::progress::Display;
 
 /// Enough to tell a server to stop a query.
 const TIDYING_TIME: std::time::Duration = std::time::Duration::from_secs(3);
@@ -101,6 +102,17 @@ async fn promptly(
         outcome = work => outcome,
         () = patience => Err(Error::Cancelled.into()),
     }
+}
+
+/// Shows its progress meanwhile.
+async fn open(
+    querent: &Querent,
+    source: &str,
+    config: &Config,
+    cancel: &CancellationToken,
+) -> Result<Database, Error> {
+    let open = async |events: &_| querent.open(&config.caller, source, events, cancel).await;
+    Display::brief().during(open).await
 }
 
 async fn text_of(argument: String, cancel: &CancellationToken) -> Result<String, Failure> {

@@ -28,8 +28,7 @@ pub async fn run(
 
     let querent = Querent::new(config.settings.clone());
     let (caller, source) = (&config.caller, config.source()?);
-    let open = async |events: &_| querent.open(caller, source, events, cancel).await;
-    let database = Display::brief().during(open).await?;
+    let database = super::open(&querent, source, config, cancel).await?;
     let mut wait = Duration::from_secs(given.wait.into());
     for words in all {
         let search = search(words, std::mem::take(&mut wait));
