@@ -13,6 +13,7 @@ use rmcp::model::{
     ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::mpsc;
 
@@ -23,6 +24,8 @@ use crate::StartError;
 
 /// The longest silence during a call. Clients and proxies take a longer one for a failure.
 const BEAT: Duration = Duration::from_secs(10);
+/// Of a line of standard input. A longer one is skipped, and refused if its id comes early in it.
+const MESSAGE_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
 pub enum Handler {
@@ -48,7 +51,10 @@ pub fn failure(message: impl Into<String>) -> CallToolResult {
 impl Handler {
     /// Until standard input ends, or `stop`.
     pub async fn serve_stdio(self, stop: &CancellationToken) -> Result<(), StartError> {
-        match self.serve_with_ct(rmcp::transport::stdio(), stop.child_token()).await {
+        let (input, output) = rmcp::transport::stdio();
+        let transport = AsyncRwTransport::<RoleServer, _, _>::new(input, output)
+            .with_max_line_length(MESSAGE_BYTES);
+        match self.serve_with_ct(transport, stop.child_token()).await {
             Ok(service) => drop(service.waiting().await),
             Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {}
             Err(error) => {

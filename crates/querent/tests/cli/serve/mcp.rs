@@ -178,6 +178,17 @@ fn bad_calls_are_explained_and_large_results_are_cut() {
 }
 
 #[test]
+fn a_line_over_a_megabyte_is_refused_and_the_next_is_read() {
+    let home = Home::new();
+    let mut session = Session::start(&mut home.command(&["mcp"]));
+    let refusal = session.request(&call("run_sql", json!({"sql": " ".repeat(1 << 20)})));
+    assert_eq!(json!([refusal["id"], refusal["error"]["code"]]), json!([1, -32600]));
+    session.send("x".repeat(3 << 20));
+    assert_eq!(session.call("run_sql", json!({"sql": "SELECT 7"}))["rows"], json!([[7]]));
+    session.end();
+}
+
+#[test]
 fn an_agent_finds_the_registered_sources_unless_it_is_given_one() {
     let (home, model) = (Home::new(), ScriptedModel::saying(&[IN_BRAZIL]));
     let mut all = Session::start(home.command(&model.with(&["mcp"])).env_remove("QUERENT_DB"));
