@@ -3,7 +3,8 @@
 use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::{ConnectInfo, Request};
@@ -12,6 +13,7 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use querent_agent::CancellationToken;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tower::ServiceExt;
 
 use crate::stall::Impatient;
@@ -22,6 +24,10 @@ const BACKLOG: u32 = 4096;
 const HEADER_BYTES: usize = 64 << 10;
 /// After a failure to accept, which is most often for want of file descriptors.
 const RESPITE: Duration = Duration::from_millis(100);
+/// Open at once, unless `--max-turns` calls for more.
+const CONNECTIONS: usize = 8192;
+const CONNECTIONS_PER_TURN: usize = 4;
+const WARN_EVERY: Duration = Duration::from_secs(60);
 
 pub struct Listener {
     socket: TcpListener,
@@ -42,10 +48,13 @@ impl Listener {
     pub async fn serve(self, app: App, stop: &CancellationToken) {
         let router = router::of(&app);
         app.start_chores();
-        while let Some(accepted) = stop.run_until_cancelled(self.socket.accept()).await {
+        let mut places = Places::new(app.settings.limits.turns);
+        while let Some(place) = stop.run_until_cancelled(places.take()).await.flatten()
+            && let Some(accepted) = stop.run_until_cancelled(self.socket.accept()).await
+        {
             match accepted {
                 Ok((stream, peer)) => {
-                    app.in_flight.spawn(converse(app.clone(), router.clone(), stream, peer));
+                    app.in_flight.spawn(converse(app.clone(), router.clone(), stream, peer, place));
                 }
                 Err(error) => {
                     tracing::warn!(%error, "a connection was not accepted");
@@ -59,7 +68,49 @@ impl Listener {
     }
 }
 
-async fn converse(app: App, router: Router, stream: TcpStream, peer: SocketAddr) {
+/// One for each open connection. With none free, a new one waits in the system's backlog.
+struct Places {
+    free: Arc<Semaphore>,
+    most: usize,
+    warned_at: Option<Instant>,
+}
+
+impl Places {
+    fn new(turns: usize) -> Self {
+        let wanted = turns.saturating_mul(CONNECTIONS_PER_TURN).max(CONNECTIONS);
+        // The other half is for the store, the sources and the model.
+        let most = open_file_limit().map_or(wanted, |files| wanted.min(files / 2));
+        Self { free: Arc::new(Semaphore::new(most)), most, warned_at: None }
+    }
+
+    async fn take(&mut self) -> Option<OwnedSemaphorePermit> {
+        let is_full = self.free.available_permits() == 0;
+        if is_full && self.warned_at.is_none_or(|it| it.elapsed() > WARN_EVERY) {
+            self.warned_at = Some(Instant::now());
+            tracing::warn!(
+                "{} connections are open, and new ones wait. For more, raise the limit on open \
+                 files (ulimit -n) or --max-turns",
+                self.most
+            );
+        }
+        Arc::clone(&self.free).acquire_owned().await.ok()
+    }
+}
+
+/// Known only on Linux.
+fn open_file_limit() -> Option<usize> {
+    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
+    let figures = limits.lines().find_map(|it| it.strip_prefix("Max open files"))?;
+    figures.split_whitespace().next()?.parse().ok()
+}
+
+async fn converse(
+    app: App,
+    router: Router,
+    stream: TcpStream,
+    peer: SocketAddr,
+    _place: OwnedSemaphorePermit,
+) {
     let _ = stream.set_nodelay(true);
     let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));

@@ -108,6 +108,35 @@ fn turns_in_flight_are_bounded_and_a_cancelled_call_is_charged() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn connections_take_half_of_the_open_files_and_the_rest_wait_their_turn() {
+    use std::io::{Read, Write};
+    use std::net::TcpStream;
+    use std::process::{Command, Stdio};
+
+    let home = Home::new();
+    let script = r#"ulimit -n 128 && exec "$0" serve --client-timeout 600"#;
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", script, env!("CARGO_BIN_EXE_querent")]).stdout(Stdio::piped());
+    let server =
+        Server::of(command.env_clear().env("HOME", home.0.path()).env("HF_HUB_OFFLINE", "1"));
+    let address = server.url.strip_prefix("http://").unwrap();
+    let open = Vec::from_iter((0..130).map(|_| TcpStream::connect(address).unwrap()));
+    querent_testing::eventually("the bound is reached", || {
+        server.log().contains("64 connections are open")
+    });
+
+    for mut connection in open {
+        write!(connection, "GET /healthz HTTP/1.1\r\nhost: {address}\r\nconnection: close\r\n\r\n")
+            .unwrap();
+        let mut reply = String::new();
+        connection.read_to_string(&mut reply).unwrap();
+        assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
+    }
+    assert!(!server.log().contains("not accepted"), "{}", server.log());
+}
+
+#[test]
 fn limits_that_make_no_sense_stop_the_start() {
     let home = Home::new();
     for (option, words) in [
