@@ -143,6 +143,30 @@ impl From<StoreError> for ApiError {
     }
 }
 
+/// The error that ended a turn, from the code that its trace keeps. Any code above that can end one
+/// has a row here.
+pub fn recalled(code: &str) -> ApiError {
+    const UNUSABLE: StatusCode = StatusCode::UNPROCESSABLE_ENTITY;
+    let known = [
+        (StatusCode::BAD_GATEWAY, "model_failed", "the model failed"),
+        (StatusCode::BAD_GATEWAY, "source_failed", "the source's database failed"),
+        (StatusCode::SERVICE_UNAVAILABLE, "store_failed", "the server could not use its store"),
+        (StatusCode::BAD_REQUEST, "invalid_request", "the request was not valid"),
+        (StatusCode::FORBIDDEN, "forbidden", "the source was not open to you"),
+        (StatusCode::NOT_FOUND, "unknown_source", "the source was not found"),
+        (StatusCode::NOT_FOUND, "unknown_conversation", "the conversation was not found"),
+        (StatusCode::NOT_FOUND, "unknown_user", "the user was not found"),
+        (StatusCode::CONFLICT, "conflict", "the conversation is gone, or is about another source"),
+        (UNUSABLE, "source_unusable", "the source could not be used"),
+        (UNUSABLE, "query_failed", "a query failed"),
+        (UNUSABLE, "token_ceiling", "a ceiling on tokens was reached"),
+        (UNUSABLE, "context_length_exceeded", "the prompt was larger than the model's context"),
+    ];
+    let other = (StatusCode::INTERNAL_SERVER_ERROR, "internal_error", "the server failed");
+    let (status, code, cause) = known.into_iter().find(|it| it.1 == code).unwrap_or(other);
+    ApiError::new(status, code, format!("{cause}. The details were not kept, so ask again"))
+}
+
 fn source_failed(cause: impl std::fmt::Display) -> ApiError {
     let message = "the source's database cannot be used";
     ApiError::logged(StatusCode::BAD_GATEWAY, "source_failed", message, cause)

@@ -7,7 +7,6 @@ use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use axum::http::StatusCode;
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
@@ -17,9 +16,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Turn, TurnEvent, interrupted};
-use crate::App;
 use crate::error::ApiError;
 use crate::identity::Identity;
+use crate::{App, failures};
 
 const BEAT: Duration = Duration::from_millis(400);
 /// A turn is announced within this time of its start.
@@ -47,6 +46,11 @@ pub async fn announce(app: App) {
         let ended = Vec::from_iter(announced.difference(&ids).cloned());
         if alive.is_empty() && ended.is_empty() {
             continue;
+        }
+        if !ended.is_empty() {
+            // A turn with no answer, announcement or trace would read as interrupted. The ledger
+            // reports its own failures.
+            let _ = app.observer.ledger.flush(&app.store).await;
         }
         match app.store.announce_turns(&alive, &ended).await {
             Ok(cancelled) => {
@@ -130,16 +134,12 @@ impl App {
         let Some(trace) = self.store.traces::<Traced>(&filter, 1).await?.pop() else {
             return Ok(None);
         };
-        let failed = |code, part: &str| {
-            let message =
-                format!("{part} failed. The log of the replica that asked it has the cause");
-            ApiError::new(StatusCode::BAD_GATEWAY, code, message)
-        };
         Ok(match trace.body.outcome.as_str() {
+            // It had an answer, which is gone or not for this caller any more.
+            "answered" | "needs_clarification" | "unanswerable" | "refused" | "failed" => None,
             "cancelled" => Some(Error::Cancelled.into()),
-            "model_failed" => Some(failed("model_failed", "the model")),
-            "source_failed" => Some(failed("source_failed", "the source's database")),
-            _ => None,
+            "interrupted" => Some(interrupted()),
+            code => Some(failures::recalled(code)),
         })
     }
 

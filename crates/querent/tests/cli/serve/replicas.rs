@@ -119,3 +119,21 @@ fn a_turn_is_followed_and_cancelled_through_another_replica() {
     model.release();
     assert_eq!(rejoined.last().unwrap().data["answer"]["rows"], json!([["21"]]));
 }
+
+#[test]
+fn another_replica_gives_a_failed_turn_the_same_code() {
+    let (home, model) = (Home::new(), ScriptedModel::saying(&[TOTAL]));
+    let replicas = [(); 2].map(|()| Server::start(&home, &model.with(&[])));
+    let [first, second] = replicas.each_ref().map(Server::client);
+    std::fs::copy(home.path("shop.sqlite"), home.path("other.sqlite")).unwrap();
+    let question = "What do invoices total?";
+    home.ask(&model, question, &["--db", "other.sqlite", "--conversation", "talk"]);
+
+    let mut stream = first.stream(ASK, Some(in_talk(question)));
+    let path = format!("/api/v1/answers/{}", stream.next().unwrap().data["id"].as_str().unwrap());
+    let here = stream.last().unwrap().data["error"].take();
+    // Reading the trace puts it in the store.
+    assert_eq!(first.get(&format!("{path}/trace")).ok()["outcome"], "conflict");
+    let there = second.stream(&format!("{path}/events"), None).last().unwrap().data["error"].take();
+    assert_eq!((&there["code"], &there["type"]), (&here["code"], &here["type"]));
+}
