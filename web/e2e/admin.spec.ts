@@ -104,6 +104,26 @@ test.describe("a source of one's own", () => {
   });
 });
 
+test.describe(() => {
+  test.use({ users: "ann bob eve" });
+
+  test("no password is offered to someone who signs in elsewhere", async ({ page }) => {
+    await page.route("**/api/v1/users", async (route) => {
+      const { users } = (await (await route.fetch()).json()) as { users: { name: string }[] };
+      const foreign = { issuer: "https://id.example.test", has_password: false };
+      await route.fulfill({
+        json: { users: users.map((it) => (it.name === "eve" ? { ...it, ...foreign } : it)) },
+      });
+    });
+    await visitAs(page, "ann", "/admin/users");
+    await press(page, "Actions for eve");
+    await expect(page.getByRole("menuitem")).toHaveText(["Edit", "Remove"]);
+    await page.keyboard.press("Escape");
+    await press(page, "Actions for bob");
+    await expect(page.getByRole("menuitem")).toHaveText(["Edit", "Set a password", "Remove"]);
+  });
+});
+
 test("the first user makes a key, and sees its usage, trace and audit entry", async ({
   page,
   request,

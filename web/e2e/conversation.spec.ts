@@ -66,6 +66,21 @@ test("an answer arrives in stages, survives a reload and a cut, and can be stopp
   await expect(stopped.getByText(fact)).toBeHidden();
 });
 
+test("a question that is stopped before its first event is cancelled", async ({ page, model }) => {
+  await page.goto("/");
+  model.say(HOLD);
+  await page.route("**/api/v1/ask", async (route) => {
+    await page.getByText("Stopped", { exact: true }).waitFor();
+    await route.continue();
+  });
+  const turn = await send(page, "How many customers are there?");
+  const cancelled = page.waitForResponse("**/api/v1/answers/*/cancel");
+  await button(page, "Stop").click();
+  expect((await cancelled).status()).toBe(204);
+  await expect.poll(() => model.waiting).toBe(0);
+  await expect(button(turn, "Retry")).toBeVisible();
+});
+
 test("a clarification is a button, and history is searched, renamed and deleted", async ({
   page,
   model,

@@ -39,7 +39,7 @@ const UNSENT = {
 };
 
 let turns: Readonly<Record<string, LiveTurn>> = {};
-const aborters = new Map<string, AbortController>();
+const stoppers = new Map<string, () => Promise<void>>();
 const listeners = new Set<() => void>();
 
 const liveTurn = (conversation: string) =>
@@ -109,10 +109,8 @@ export function retry(turn: LiveTurn) {
 export async function stop(conversation: string) {
   const turn = liveTurn(conversation);
   if (!turn || turn.error) return;
-  aborters.get(conversation)?.abort();
   set(conversation, { ...turn, error: STOPPED });
-  if (turn.id)
-    await unwrap(api.POST("/api/v1/answers/{id}/cancel", { params: { path: { id: turn.id } } }));
+  await stoppers.get(conversation)?.();
   await refreshHistory();
 }
 
@@ -140,11 +138,20 @@ function show(turn: Question) {
 async function run(turn: Question) {
   const { conversation, source, question, allowCostly } = turn;
   const aborter = new AbortController();
-  aborters.set(conversation, aborter);
+  let isStopped = false;
+  let name: (id?: string) => void = () => undefined;
+  const named = turn.id ?? new Promise<string | undefined>((resolve) => (name = resolve));
+  stoppers.set(conversation, async () => {
+    isStopped = true;
+    // A turn outlives its stream, and only its first event has the id that cancels it.
+    const id = await named;
+    aborter.abort();
+    if (id) await unwrap(api.POST("/api/v1/answers/{id}/cancel", { params: { path: { id } } }));
+  });
   show(turn);
   const change = (changes: (now: LiveTurn) => Partial<LiveTurn>) => {
     const now = liveTurn(conversation);
-    if (now && !aborter.signal.aborted) set(conversation, { ...now, ...changes(now) });
+    if (now && !isStopped) set(conversation, { ...now, ...changes(now) });
   };
   let isListed = false;
   try {
@@ -154,6 +161,7 @@ async function run(turn: Question) {
         signal: aborter.signal,
         onConnection: (isReconnecting) => change(() => ({ isReconnecting })),
         onEvent: (event) => {
+          if (event.type === "started") name(event.id);
           change((now) =>
             event.type === "started"
               ? { id: event.id }
@@ -166,6 +174,7 @@ async function run(turn: Question) {
         },
       },
     );
+    if (aborter.signal.aborted) return;
     const answered = { question, answer, asked_at: new Date().toISOString() } as PastTurn;
     updateTurns(conversation, (saved) => [...before(saved, { ...turn, id: answer.id }), answered]);
     forget(conversation);
@@ -174,5 +183,7 @@ async function run(turn: Question) {
     change(() => ({
       error: { code: error instanceof ApiError ? error.code : "failed", message: messageOf(error) },
     }));
+  } finally {
+    name();
   }
 }

@@ -64,12 +64,14 @@ export function Users() {
       icon: Pencil,
       onSelect: () => open(<UserForm user={user} onClose={close} />),
     };
+    const setPassword = {
+      label: "Set a password",
+      icon: KeyRound,
+      onSelect: () => open(<PasswordForm user={user} onClose={close} />),
+    };
     const forOthers = [
-      {
-        label: "Set a password",
-        icon: KeyRound,
-        onSelect: () => open(<PasswordForm user={user} onClose={close} />),
-      },
+      // The server keeps no password for someone who signs in elsewhere.
+      ...(user.issuer ? [] : [setPassword]),
       {
         label: "Remove",
         icon: Trash2,
