@@ -89,7 +89,7 @@ pub(super) async fn misfit(
         Content::Relationship { from, to } => {
             Ok(names.relationship(from, to).err().and_then(missed))
         }
-        Content::Term { sql: Some(sql), .. } if !fragment::is_statement(sql) => {
+        Content::Term { sql: Some(sql), .. } if !fragment::is_statement(sql, catalog.dialect) => {
             let [as_expression, as_condition] = match fragment::queries(sql, names) {
                 Ok(queries) => queries,
                 Err(miss) => return Ok(missed(miss)),

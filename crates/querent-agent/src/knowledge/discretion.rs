@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use querent_sql::Dialect;
 use querent_sql::catalog::Catalog;
+use querent_sql::guard::{LexemeKind, lexemes};
 use querent_sql::policy::Secrets;
 
 use super::entry::{Content, Held};
@@ -59,7 +61,8 @@ impl<'a> Discretion<'a> {
 
     /// SQL about a filtered or masked table may quote only values that the caller can find there.
     async fn permits_values_in(&mut self, sql: &str) -> Result<bool, Error> {
-        let Quoted { texts, names, has_free_text } = Quoted::in_sql(sql);
+        let Quoted { texts, names, has_free_text } =
+            Quoted::in_sql(sql, self.view.database.dialect());
         let is_plain = texts.is_empty() && names.is_empty() && !has_free_text;
         if is_plain || !self.secrets.names_a_narrowed_table(sql) {
             return Ok(true);
@@ -97,31 +100,39 @@ fn body(content: &Content) -> String {
 /// What in a query could be a stored value.
 #[derive(Default)]
 struct Quoted {
-    /// Those in single quotes, and numbers too exact to be a threshold.
+    /// Strings, and numbers too exact to be a threshold.
     texts: Vec<String>,
     /// Those in double quotes, which SQLite and MySQL may read as text. No alias is among them.
     names: Vec<String>,
-    /// A comment or a dollar-quoted string, which may hold anything.
+    /// A comment or an unclosed quote, which may hold anything.
     has_free_text: bool,
 }
 
 impl Quoted {
-    fn in_sql(sql: &str) -> Self {
-        let (mut quoted, marked) = (Self::default(), sql.replace("''", "\0"));
-        let texts = marked.split('\'').skip(1).step_by(2).map(|it| it.replace('\0', "'"));
-        quoted.texts.extend(texts.filter(|it| may_be_a_value(it)));
-        let mut aliases = Vec::new();
-        for code in marked.split('\'').step_by(2) {
-            quoted.has_free_text |=
-                ["--", "/*", "#"].iter().any(|it| code.contains(it)) || has_dollar_quote(code);
-            let numbers = code.split(|it: char| !it.is_alphanumeric() && !"._".contains(it));
-            let is_exact = |it: &&str| {
-                it.parse::<f64>().is_ok() && it.replace('.', "").trim_matches('0').len() > 4
-            };
-            quoted.texts.extend(numbers.filter(is_exact).map(str::to_owned));
-            for pair in Vec::from_iter(code.split('"')).chunks_exact(2) {
-                let is_alias = pair[0].trim_end().to_lowercase().ends_with(" as");
-                if is_alias { &mut aliases } else { &mut quoted.names }.push(pair[1].to_owned());
+    fn in_sql(sql: &str, dialect: Dialect) -> Self {
+        let (mut quoted, mut aliases, mut previous) = (Self::default(), Vec::new(), "");
+        for lexeme in lexemes(dialect, sql) {
+            match lexeme.kind {
+                LexemeKind::Comment | LexemeKind::Unread => quoted.has_free_text = true,
+                LexemeKind::Text => {
+                    quoted.texts.extend(Some(lexeme.unquoted()).filter(|it| may_be_a_value(it)));
+                }
+                LexemeKind::Number if is_exact(lexeme.text) => quoted.texts.push(lexeme.unquoted()),
+                // In a lesson's prose, backticks or brackets may stand around SQL.
+                LexemeKind::QuotedName if !lexeme.text.starts_with('"') => {
+                    let within = Self::in_sql(&lexeme.unquoted(), dialect);
+                    quoted.texts.extend(within.texts);
+                    quoted.names.extend(within.names);
+                    quoted.has_free_text |= within.has_free_text;
+                }
+                LexemeKind::QuotedName if previous.eq_ignore_ascii_case("as") => {
+                    aliases.push(lexeme.unquoted());
+                }
+                LexemeKind::QuotedName => quoted.names.push(lexeme.unquoted()),
+                _ => {}
+            }
+            if !lexeme.is_blank() {
+                previous = lexeme.text;
             }
         }
         quoted.names.retain(|it| may_be_a_value(it) && !aliases.contains(it));
@@ -129,11 +140,8 @@ impl Quoted {
     }
 }
 
-/// `$$` or `$tag$`, which open a string in PostgreSQL and DuckDB.
-fn has_dollar_quote(code: &str) -> bool {
-    let is_in_tag = |it: char| it.is_alphanumeric() || it == '_';
-    code.match_indices('$')
-        .any(|(at, _)| code[at + 1..].trim_start_matches(is_in_tag).starts_with('$'))
+fn is_exact(number: &str) -> bool {
+    number.parse::<f64>().is_ok() && number.replace('.', "").trim_matches('0').len() > 4
 }
 
 /// A word, or a long run of digits. A date or a date's format has neither.

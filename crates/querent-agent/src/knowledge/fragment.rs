@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use querent_sql::Dialect;
+use querent_sql::guard::{Lexeme, LexemeKind, lexemes};
 
 use super::names::{Miss, Names, column_of};
 
@@ -19,44 +20,30 @@ pub(super) struct Mention {
 
 /// Leaves out strings, comments, numbers and the names of functions.
 pub(super) fn mentions(sql: &str, dialect: Dialect) -> Vec<Mention> {
-    let has_brackets = matches!(dialect, Dialect::Sqlite | Dialect::Mssql);
-    let is_in_word = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$');
     let mut mentions: Vec<Mention> = Vec::new();
     // For each open parenthesis, whether a SELECT stands in it.
     let mut levels = vec![false];
-    let (mut rest, mut previous) = (sql.trim_start(), String::new());
-    while let Some(first) = rest.chars().next() {
-        let through = |end: &str| {
-            let after = &rest[first.len_utf8()..];
-            after.split_once(end).unwrap_or((after, ""))
-        };
-        let (name, after) = match first {
-            '\'' => (None, through("'").1),
-            '-' if rest.starts_with("--") => (None, through("\n").1),
-            '/' if rest.starts_with("/*") => (None, through("*/").1),
-            '"' | '`' | '[' if first != '[' || has_brackets => {
-                let (name, after) = through(if first == '[' { "]" } else { &rest[..1] });
-                (Some(name), after)
-            }
-            _ if is_in_word(first) => {
-                let (word, after) =
-                    rest.split_at(rest.find(|it| !is_in_word(it)).unwrap_or(rest.len()));
-                let is_call = after.starts_with('(');
-                if is_call && previous == "." {
+    let (lexemes, mut previous) = (lexemes(dialect, sql), String::new());
+    for (at, lexeme) in lexemes.iter().enumerate().filter(|it| !it.1.is_blank()) {
+        let is_call = lexemes.get(at + 1).is_some_and(|it| it.text == "(");
+        let name = match lexeme.kind {
+            LexemeKind::Word if is_call => {
+                if previous == "." {
                     mentions.pop();
                 }
-                ((!first.is_ascii_digit() && !is_call).then_some(word), after)
+                None
             }
-            _ => (None, &rest[first.len_utf8()..]),
+            LexemeKind::Word | LexemeKind::QuotedName => Some(lexeme.unquoted()),
+            _ => None,
         };
-        let token = rest[..rest.len() - after.len()].to_lowercase();
+        let token = lexeme.text.to_lowercase();
         match (token.as_str(), name, mentions.last_mut()) {
             ("(", ..) => levels.push(false),
             (")", ..) if levels.len() > 1 => drop(levels.pop()),
             ("select", ..) => levels.last_mut().into_iter().for_each(|it| *it = true),
-            (_, Some(name), Some(last)) if previous == "." => last.parts.push(name.to_owned()),
+            (_, Some(name), Some(last)) if previous == "." => last.parts.push(name),
             (_, Some(name), _) => mentions.push(Mention {
-                parts: vec![name.to_owned()],
+                parts: vec![name],
                 // Not the FROM of `EXTRACT(YEAR FROM day)`.
                 is_relation: matches!(previous.as_str(), "from" | "join")
                     && levels.last() == Some(&true),
@@ -64,24 +51,22 @@ pub(super) fn mentions(sql: &str, dialect: Dialect) -> Vec<Mention> {
             }),
             _ => {}
         }
-        (rest, previous) = (after.trim_start(), token);
+        previous = token;
     }
     mentions
 }
 
 /// Whether it is a whole statement, rather than an expression or a condition.
-pub(super) fn is_statement(sql: &str) -> bool {
+pub(super) fn is_statement(sql: &str, dialect: Dialect) -> bool {
     const VERBS: &str = "select with from values table insert update delete merge create alter \
                          drop truncate grant call exec pragma";
-    let mut code = sql.trim_start();
-    while let Some((_, end)) = [("--", "\n"), ("/*", "*/")].iter().find(|it| code.starts_with(it.0))
-    {
-        code = code.split_once(end).map_or("", |it| it.1).trim_start();
-    }
-    let (first, rest) = code.split_at(code.find(|it: char| !it.is_alphabetic()).unwrap_or(0));
+    let mut code = lexemes(dialect, sql).into_iter().skip_while(Lexeme::is_blank);
+    let (Some(Lexeme { text: first, .. }), Some(next)) = (code.next(), code.next()) else {
+        return false;
+    };
     // Not the start of `truncate(total, 2)` or of `call.seconds`.
-    let stands_alone = rest.starts_with(char::is_whitespace)
-        || (first.eq_ignore_ascii_case("select") && rest.starts_with(['*', '(']));
+    let stands_alone =
+        next.is_blank() || (first.eq_ignore_ascii_case("select") && matches!(next.text, "*" | "("));
     stands_alone && VERBS.split(' ').any(|it| it.eq_ignore_ascii_case(first))
 }
 

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use querent_sql::catalog::{Catalog, Table};
+use querent_sql::guard::{LexemeKind, lexemes};
 use querent_sql::question::ValueIndex;
-use querent_sql::words;
+use querent_sql::{Dialect, words};
 
 use super::bm25::{Bm25, Document};
 use super::joins::Joins;
@@ -50,7 +51,7 @@ impl TableIndex {
 
     /// The tables that some SQL reads. It may be a mere expression, so it is not parsed.
     pub fn tables_in(&self, sql: &str) -> Vec<usize> {
-        let paths = paths_in(sql);
+        let paths = paths_in(sql, self.catalog.dialect);
         let mut tables = Vec::new();
         for (at, path) in paths.iter().enumerate() {
             let is_table = at > 0 && matches!(paths[at - 1].concat().as_str(), "from" | "join");
@@ -113,31 +114,19 @@ fn described(name: &str, synonyms: &[String], comment: Option<&str>) -> String {
     text
 }
 
-/// The dotted names outside string literals, in lower case and without their quotes.
-fn paths_in(sql: &str) -> Vec<Vec<String>> {
-    let is_plain = |it: &char| it.is_alphanumeric() || matches!(it, '_' | '$');
+/// The dotted names outside strings and comments, in lower case and without their quotes.
+fn paths_in(sql: &str, dialect: Dialect) -> Vec<Vec<String>> {
     let (mut paths, mut follows_dot): (Vec<Vec<String>>, bool) = (Vec::new(), false);
-    let mut rest = sql.chars().peekable();
-    while let Some(first) = rest.next() {
-        let mut until = |end: char| rest.by_ref().take_while(|it| *it != end).collect::<String>();
-        let name = match first {
-            '"' | '`' => Some(until(first)),
-            '[' => Some(until(']')),
-            '\'' => {
-                until(first);
-                None
+    for lexeme in lexemes(dialect, sql) {
+        // A MySQL name may start with digits.
+        if matches!(lexeme.kind, LexemeKind::Word | LexemeKind::QuotedName | LexemeKind::Number) {
+            let name = lexeme.unquoted().to_lowercase();
+            match paths.last_mut().filter(|_| follows_dot) {
+                Some(path) => path.push(name),
+                None => paths.push(vec![name]),
             }
-            _ if is_plain(&first) => Some(
-                [first].into_iter().chain(std::iter::from_fn(|| rest.next_if(is_plain))).collect(),
-            ),
-            _ => None,
-        };
-        match (name.map(|it| it.to_lowercase()), paths.last_mut().filter(|_| follows_dot)) {
-            (Some(name), Some(path)) => path.push(name),
-            (Some(name), None) => paths.push(vec![name]),
-            (None, _) => {}
         }
-        follows_dot = first == '.';
+        follows_dot = lexeme.text == ".";
     }
     paths
 }

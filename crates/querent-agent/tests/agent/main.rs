@@ -8,6 +8,7 @@ mod findings;
 mod fuzz;
 mod jobs;
 mod knowledge;
+mod lexemes;
 mod messages;
 mod names;
 mod properties;

@@ -22,6 +22,7 @@ use sqlparser::ast::Query;
 
 pub use self::functions::{harmless_functions, is_harmless_function};
 pub use self::refusal::{Refusal, RefusalKind};
+pub use self::scan::{Lexeme, LexemeKind, lexemes};
 use crate::Dialect;
 
 /// Decides whether SQL may run.

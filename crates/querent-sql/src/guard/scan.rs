@@ -20,8 +20,7 @@ pub(super) struct Scan {
 }
 
 pub(super) fn scan(dialect: Dialect, sql: &str) -> Result<Scan, Refusal> {
-    let scan = Scan { masked: sql.chars().collect(), quoted: Vec::new(), is_exact: true };
-    let mut scanner = Scanner { dialect, sql, scan, position: 0, follows_escape_string: false };
+    let mut scanner = Scanner::new(dialect, sql);
     if let Some(index) = scanner.scan.masked.iter().position(|&c| c == '\0') {
         return Err(scanner.syntax(index, "the SQL holds a NUL character", "remove it"));
     }
@@ -29,6 +28,73 @@ pub(super) fn scan(dialect: Dialect, sql: &str) -> Result<Scan, Refusal> {
         scanner.step(character)?;
     }
     Ok(scanner.scan)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lexeme<'a> {
+    pub kind: LexemeKind,
+    /// As it is written, with any quotes.
+    pub text: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LexemeKind {
+    Word,
+    /// With any letters that it runs into.
+    Number,
+    Text,
+    /// SQLite and MySQL may read one in double quotes as a text.
+    QuotedName,
+    Comment,
+    /// A sign or a space.
+    Mark,
+    /// All from a quote or a comment whose end is in doubt.
+    Unread,
+}
+
+impl Lexeme<'_> {
+    pub fn is_blank(&self) -> bool {
+        self.kind == LexemeKind::Comment || self.text.trim().is_empty()
+    }
+
+    /// Without its quotes. A doubled quote becomes one, and other escapes stay.
+    pub fn unquoted(&self) -> String {
+        let text = self.text;
+        if !matches!(self.kind, LexemeKind::Text | LexemeKind::QuotedName) {
+            return text.to_owned();
+        }
+        if let Some((tag, rest)) = text.strip_prefix('$').and_then(|it| it.split_once('$')) {
+            return rest[..rest.len() - tag.len() - 2].to_owned();
+        }
+        let (inner, closer) = text[1..].split_at(text.len() - 2);
+        inner.replace(&closer.repeat(2), closer)
+    }
+}
+
+/// Splits any text, for those who read SQL that the guard may not admit. Nothing is left out.
+pub fn lexemes(dialect: Dialect, sql: &str) -> Vec<Lexeme<'_>> {
+    let offsets = Vec::from_iter(sql.char_indices().map(|it| it.0).chain([sql.len()]));
+    // No refusal is shown, and placing each would take a pass over the text.
+    let mut scanner = Scanner { sql: "", ..Scanner::new(dialect, sql) };
+    let mut lexemes = Vec::new();
+    while let Some(first) = scanner.peek(0) {
+        let start = scanner.position;
+        let kind = scanner.lenient_step(first);
+        let mut add = |kind: LexemeKind, from: usize, to: usize| {
+            let text = &sql[offsets[from]..offsets[to]];
+            lexemes.extend((from < to).then_some(Lexeme { kind, text }));
+        };
+        let Some(quoted) = scanner.scan.quoted.pop() else {
+            add(kind, start, scanner.position);
+            continue;
+        };
+        // The `E` of `E'…'`.
+        add(LexemeKind::Word, start, quoted.start);
+        let is_text = sql[offsets[quoted.start]..].starts_with(['\'', '$']);
+        let kind = if is_text { LexemeKind::Text } else { LexemeKind::QuotedName };
+        add(kind, quoted.start, quoted.end);
+    }
+    lexemes
 }
 
 struct Scanner<'a> {
@@ -40,7 +106,37 @@ struct Scanner<'a> {
     follows_escape_string: bool,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
+    fn new(dialect: Dialect, sql: &'a str) -> Self {
+        let scan = Scan { masked: sql.chars().collect(), quoted: Vec::new(), is_exact: true };
+        Self { dialect, sql, scan, position: 0, follows_escape_string: false }
+    }
+
+    /// Moves on even past what is refused, and says what it passed, unless that was quoted.
+    fn lenient_step(&mut self, first: char) -> LexemeKind {
+        let start = self.position;
+        let is_refused = self.step(first).is_err();
+        let is_parameter = self.dialect == Sqlite && matches!(first, '@' | ':' | '#' | '?');
+        if first.is_ascii_digit() {
+            while self.peek(0).is_some_and(|c| self.is_word_part(c)) {
+                self.position += 1;
+            }
+            LexemeKind::Number
+        } else if is_parameter || is_invisible(first) {
+            self.position = start + 1;
+            LexemeKind::Mark
+        } else if is_refused {
+            self.position = self.scan.masked.len();
+            LexemeKind::Unread
+        } else if self.scan.masked[start] == ' ' {
+            LexemeKind::Comment
+        } else if self.is_word_part(first) {
+            LexemeKind::Word
+        } else {
+            LexemeKind::Mark
+        }
+    }
+
     fn step(&mut self, character: char) -> Result<(), Refusal> {
         match character {
             ' ' | '\t' | '\n' | '\r' | '\x0c' => self.position += 1,

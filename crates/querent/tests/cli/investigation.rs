@@ -170,6 +170,7 @@ fn so_is_one_in_other_quotes_or_in_a_comment() {
     for (db, condition) in [
         ("shop.sqlite", "\"country\" <> 'x' /* not France */ AND upper(name) <> \"RUI\""),
         (&postgres.url(), "\"country\" <> 'x' -- not France\n AND upper(name) <> $v$RUI$v$"),
+        (&postgres.url(), r#""country" <> 'x' /* /* not */ France */ AND name <> E'a\' RUI'"#),
     ] {
         let sql = format!("SELECT name FROM customer WHERE {condition}");
         let (home, model) = (Home::new(), ScriptedModel::saying(&[&sql]));
