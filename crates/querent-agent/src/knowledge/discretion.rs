@@ -1,13 +1,15 @@
 //! Keeps from a restricted caller what people have written about things that they may not see.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use querent_sql::Dialect;
 use querent_sql::catalog::Catalog;
 use querent_sql::guard::{LexemeKind, lexemes};
 use querent_sql::policy::Secrets;
+use querent_sql::{Dialect, vocabulary, words};
 
 use super::entry::{Content, Held};
+use super::fragment;
 use crate::view::View;
 use crate::{Error, Note, NoteKind};
 
@@ -18,6 +20,9 @@ const DATE_WORDS: &str = "now start of localtime utc unixepoch weekday epoch sec
 pub(super) struct Discretion<'a> {
     view: &'a View<'a>,
     pub secrets: Secrets,
+    /// The names of all tables, and of the columns of filtered or masked ones, in lower case.
+    tables: HashSet<String>,
+    narrowed_columns: HashSet<String>,
     /// Read when it is first needed, since that may profile the database.
     permitted: Option<Arc<Catalog>>,
 }
@@ -26,11 +31,16 @@ impl<'a> Discretion<'a> {
     /// Absent when no policy binds the caller.
     pub async fn of(view: &'a View<'a>) -> Result<Option<Self>, Error> {
         let Some((restriction, whole)) = &view.database.restricted else { return Ok(None) };
-        let Some(secrets) = restriction.rules.secrets(&whole.introspect(view.cancel).await?) else {
+        let whole = whole.introspect(view.cancel).await?;
+        let Some(secrets) = restriction.rules.secrets(&whole) else {
             // The restricted source says what is wrong.
             return Err(view.schema().await.err().unwrap_or(Error::NoTables));
         };
-        Ok(Some(Self { view, secrets, permitted: None }))
+        let tables = whole.tables.iter().map(|it| it.name.to_lowercase()).collect();
+        let narrowed = whole.tables.iter().filter(|it| secrets.names_a_narrowed_table(&it.name));
+        let narrowed_columns =
+            narrowed.flat_map(|it| &it.columns).map(|it| it.name.to_lowercase()).collect();
+        Ok(Some(Self { view, secrets, tables, narrowed_columns, permitted: None }))
     }
 
     pub async fn entries(&mut self, entries: Vec<Held>) -> Result<Vec<Held>, Error> {
@@ -44,7 +54,13 @@ impl<'a> Discretion<'a> {
             let text = format!("{name}\n{}\n{}", body(content), held.file.as_deref().unwrap_or(""));
             let is_kept = match content {
                 _ if may_quote || self.secrets.are_told_by(&text) => false,
-                Content::Example { sql, .. } => self.permits_values_in(sql).await?,
+                Content::Example { question, sql } if self.secrets.names_a_narrowed_table(sql) => {
+                    self.permits_values_in(sql).await?
+                        && self.permits_names_in(question, sql).await?
+                }
+                Content::Term { sql: Some(sql), .. } if self.may_read_a_narrowed_table(sql) => {
+                    self.permits_values_in(sql).await?
+                }
                 _ => true,
             };
             kept.extend(is_kept.then_some(held));
@@ -55,22 +71,41 @@ impl<'a> Discretion<'a> {
     /// For a published fact or lesson.
     pub async fn permits(&mut self, note: &Note) -> Result<bool, Error> {
         let text = format!("{}\n{}\n{}", note.name, note.synonyms.join("\n"), note.text);
+        let may_quote =
+            note.kind == NoteKind::Lesson && self.secrets.names_a_narrowed_table(&note.text);
         Ok(!self.secrets.are_told_by(&text)
-            && (note.kind != NoteKind::Lesson || self.permits_values_in(&note.text).await?))
+            && (!may_quote || self.permits_values_in(&note.text).await?))
+    }
+
+    /// A term's SQL may be a condition that names columns and no table.
+    fn may_read_a_narrowed_table(&self, sql: &str) -> bool {
+        let dialect = self.view.database.dialect();
+        let is_narrowed = |mention: &fragment::Mention| match &mention.parts[..] {
+            [.., table, _] if self.tables.contains(&table.to_lowercase()) => false,
+            parts => parts.iter().any(|it| self.narrowed_columns.contains(&it.to_lowercase())),
+        };
+        self.secrets.names_a_narrowed_table(sql)
+            || (!fragment::is_statement(sql, dialect)
+                && fragment::mentions(sql, dialect).iter().any(is_narrowed))
+    }
+
+    async fn permitted(&mut self, focus: &str) -> Result<Arc<Catalog>, Error> {
+        let catalog = match self.permitted.take() {
+            Some(catalog) => catalog,
+            None => self.view.profiled(focus).await?,
+        };
+        Ok(Arc::clone(self.permitted.insert(catalog)))
     }
 
     /// SQL about a filtered or masked table may quote only values that the caller can find there.
     async fn permits_values_in(&mut self, sql: &str) -> Result<bool, Error> {
         let Quoted { texts, names, has_free_text } =
             Quoted::in_sql(sql, self.view.database.dialect());
-        let is_plain = texts.is_empty() && names.is_empty() && !has_free_text;
-        if is_plain || !self.secrets.names_a_narrowed_table(sql) {
+        if texts.is_empty() && names.is_empty() && !has_free_text {
             return Ok(true);
         }
-        if self.permitted.is_none() {
-            self.permitted = Some(self.view.profiled(sql).await?);
-        }
-        let tables = || self.permitted.iter().flat_map(|it| &it.tables);
+        let permitted = self.permitted(sql).await?;
+        let tables = || permitted.tables.iter();
         let columns = || tables().filter_map(|it| it.profile.as_ref()).flat_map(|it| &it.columns);
         let is_held = |value: &String| columns().any(|it| it.holds(value));
         let is_a_name = |name: &String| {
@@ -83,6 +118,51 @@ impl<'a> Discretion<'a> {
             && texts.iter().all(is_held)
             && names.iter().all(|it| is_a_name(it) || is_held(it)))
     }
+
+    /// Where SQL picks rows by a number, its question may say whose they are. Hidden rows are not
+    /// searched for the name, since what is then left out would tell what they hold.
+    async fn permits_names_in(&mut self, question: &str, sql: &str) -> Result<bool, Error> {
+        let is_a_name = |word: &&str| {
+            !word.starts_with(char::is_lowercase)
+                && may_be_a_value(word)
+                && vocabulary::class_of(&word.to_lowercase()).is_none()
+        };
+        let names = Vec::from_iter(question.split(is_between_words).filter(is_a_name));
+        if names.is_empty() || !picks_by_number(sql, self.view.database.dialect()) {
+            return Ok(true);
+        }
+        let permitted = self.permitted(sql).await?;
+        Ok(names.iter().all(|it| has_word(&permitted, it)))
+    }
+}
+
+/// As in `id = 3`, `id <> 3` and `id IN (3, 4)`.
+fn picks_by_number(sql: &str, dialect: Dialect) -> bool {
+    let code = Vec::from_iter(lexemes(dialect, sql).into_iter().filter(|it| !it.is_blank()));
+    code.windows(3).any(|it| {
+        let is_picked = match (it[0].text, it[1].text) {
+            ("<" | ">", "=") => false,
+            (_, "=") | ("<", ">") => true,
+            (word, sign) => word.eq_ignore_ascii_case("in") && sign == "(",
+        };
+        is_picked && it[2].unquoted().parse::<u64>().is_ok()
+    })
+}
+
+/// In a table's or a column's name, or in a stored value.
+fn has_word(catalog: &Catalog, word: &str) -> bool {
+    let stem = words::singular(&word.to_lowercase());
+    let is_in_name = |name: &str| words::stems(name).contains(&stem);
+    catalog.tables.iter().any(|table| {
+        let mut values = table.profile.iter().flat_map(|it| &it.columns).flat_map(|it| &it.values);
+        is_in_name(&table.name)
+            || table.columns.iter().any(|it| is_in_name(&it.name))
+            || values.any(|value| value.text.split(is_between_words).any(|it| it == word))
+    })
+}
+
+fn is_between_words(character: char) -> bool {
+    !character.is_alphanumeric()
 }
 
 fn body(content: &Content) -> String {

@@ -148,6 +148,30 @@ fn knowledge_and_verified_queries_obey_a_policy() {
 }
 
 #[test]
+fn a_hidden_value_in_a_terms_sql_or_in_a_verified_question_is_left_out() {
+    let team = team(&[NAMES]);
+    let (Team { admin, bob, cy, .. }, knowledge) = (&team, format!("{SHOP}/knowledge"));
+    let example = |question, sql| json!({"kind": "example", "question": question, "sql": sql});
+    let term = |name, sql| json!({"kind": "term", "name": name, "sql": sql});
+    for entry in [
+        term("abroad", "customer.country = 'France'"),
+        term("favourite", "name = 'Zoë'"),
+        example("Where does Zoë live?", "SELECT country FROM customer WHERE id = 3"),
+        term("domestic", "country = 'Brazil'"),
+        term("undated", "invoice.id > 0 AND invoice.day = 'unknown'"),
+        example("Where does Rui live?", "SELECT country FROM customer WHERE id = 2"),
+        example("Wie viele Kunden gibt es?", "SELECT COUNT(*) FROM customer WHERE id >= 1"),
+    ] {
+        admin.post(&knowledge, entry).ok();
+    }
+    let count = |client: &Client| client.get(&knowledge).ok()["entries"].as_array().unwrap().len();
+    assert_eq!((count(cy), count(bob)), (7, 4));
+    assert_discreet(&bob.get(&knowledge).text());
+    ask(bob, "Where does the favourite customer abroad live?");
+    assert_discreet(&team.last_prompt());
+}
+
+#[test]
 fn a_change_of_policy_or_of_attributes_hides_earlier_rows() {
     let team = team(&["SELECT MAX(name) FROM customer"]);
     let Team { admin, bob, home, .. } = &team;
