@@ -179,3 +179,16 @@ async fn chains_that_double_at_each_link_are_checked_to_their_end() {
         assert!(findings.iter().any(|it| it.code.starts_with("unknown-")), "{findings:?}");
     }
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_sqlite_file_that_is_replaced_while_it_is_open_is_read_anew() {
+    let shop = Shop::open().await;
+    assert_eq!(shop.rows("SELECT name FROM staff").await.unwrap().len(), 3);
+    let next = shop.folder.path().join("next.sqlite");
+    let sql = "CREATE TABLE crew (name TEXT); INSERT INTO crew VALUES ('Ida')";
+    rusqlite::Connection::open(&next).unwrap().execute_batch(sql).unwrap();
+    std::fs::rename(next, &shop.location).unwrap();
+    assert_eq!(shop.rows("SELECT name FROM crew").await.unwrap().len(), 1);
+    assert!(shop.rows("SELECT name FROM staff").await.is_err());
+}

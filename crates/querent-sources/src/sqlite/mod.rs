@@ -1,6 +1,7 @@
 //! SQLite files. One thread owns the one connection, and takes jobs in turn.
 
 mod connection;
+mod current;
 mod introspect;
 mod math;
 mod run;
@@ -16,14 +17,14 @@ use tokio_util::sync::CancellationToken;
 use crate::schemas::{self, Schema};
 use crate::worker::Worker;
 use crate::{Feed, Source, SourceError};
-use connection::ReadOnlyConnection;
+use current::Current;
 
 const MAIN: &str = "main";
 const LOG_SUFFIX: &str = "-wal";
 
 pub struct SqliteSource {
     files: Vec<Schema>,
-    worker: Worker<ReadOnlyConnection>,
+    worker: Worker<Current>,
 }
 
 pub fn library_version() -> &'static str {
@@ -43,14 +44,7 @@ impl SqliteSource {
             _ => imported.map(main).into_iter().chain(schemas::named(paths)).collect(),
         };
         let (owned, is_imported) = (files.clone(), imported.is_some());
-        let connect = move || {
-            let connection = ReadOnlyConnection::open(owned)?;
-            if is_imported {
-                crate::files::register_functions(&connection.sqlite)
-                    .map_err(|it| connection.explain(it))?;
-            }
-            Ok(connection)
-        };
+        let connect = move || Current::open(owned, is_imported);
         Ok(Self { files, worker: Worker::start("sqlite", connect).await? })
     }
 
@@ -61,8 +55,8 @@ impl SqliteSource {
         cancel: &CancellationToken,
     ) -> Result<Feed, SourceError> {
         let sql = sql.to_owned();
-        let work = move |connection: &mut ReadOnlyConnection, stop| {
-            run::rows(connection, &sql, &mut feed, stop).map(|()| feed)
+        let work = move |current: &mut Current, stop| {
+            run::rows(current.connection()?, &sql, &mut feed, stop).map(|()| feed)
         };
         self.worker.run(cancel, work).await
     }
@@ -83,7 +77,7 @@ impl Source for SqliteSource {
     }
 
     async fn introspect(&self, cancel: &CancellationToken) -> Result<Catalog, SourceError> {
-        self.worker.run(cancel, |connection, _| introspect::catalog(connection)).await
+        self.worker.run(cancel, |current, _| introspect::catalog(current.connection()?)).await
     }
 
     async fn compile(
@@ -92,7 +86,8 @@ impl Source for SqliteSource {
         cancel: &CancellationToken,
     ) -> Result<(), SourceError> {
         let query = query.clone();
-        let work = move |connection: &mut ReadOnlyConnection, _| {
+        let work = move |current: &mut Current, _| {
+            let connection = current.connection()?;
             connection
                 .sqlite
                 .prepare(query.statement())
