@@ -109,7 +109,9 @@ impl<'a> Binding<'a> {
                 }
                 self.outputs.insert(address(expr), (current, output));
                 if current != scope {
-                    self.borrow_through(scope, expr);
+                    // An outer query's alias brings in the columns that it is made of.
+                    let columns = self.columns_in(expr);
+                    self.scopes[scope].borrow_each(columns);
                 }
                 return;
             }
@@ -135,16 +137,6 @@ impl<'a> Binding<'a> {
         } else {
             self.scopes[scope].understood = false;
             self.problems.push(Problem::UnknownColumn { scope, expr: Some(expr), qualifier, name });
-        }
-    }
-
-    /// An outer query's alias brings in the columns that it is made of.
-    fn borrow_through(&mut self, scope: usize, alias: &Expr) {
-        for column in self.columns_in(alias) {
-            // Each only once, or a chain of aliases could double the list at every step.
-            if !self.scopes[scope].borrowed.contains(&column) {
-                self.scopes[scope].borrowed.push(column);
-            }
         }
     }
 

@@ -167,13 +167,8 @@ impl<'a> Binding<'a> {
     pub(super) fn absorb(&mut self, scope: usize, shape: &Shape) {
         let is_understood = shape.scope.is_none_or(|inner| self.scopes[inner].understood);
         self.scopes[scope].understood &= is_understood;
-        let borrowed = &mut self.scopes[scope].borrowed;
-        for column in shape.borrowed.iter().filter(|it| it.scope != scope) {
-            // Each once, or a chain of CTEs that read the last one twice would double them.
-            if !borrowed.contains(column) {
-                borrowed.push(*column);
-            }
-        }
+        let outer = shape.borrowed.iter().copied().filter(|it| it.scope != scope);
+        self.scopes[scope].borrow_each(outer);
     }
 
     fn cte_shape(&self, name: &ObjectName, place: &Place<'a>) -> Option<Shape> {

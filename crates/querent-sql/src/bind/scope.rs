@@ -135,6 +135,15 @@ impl Link<'_> {
 }
 
 impl<'a> Scope<'a> {
+    /// Each only once, or a chain of aliases or of CTEs could double the list at every step.
+    pub(super) fn borrow_each(&mut self, columns: impl IntoIterator<Item = ColumnRef>) {
+        for column in columns {
+            if !self.borrowed.contains(&column) {
+                self.borrowed.push(column);
+            }
+        }
+    }
+
     /// The places in the catalog of the stored tables and views in its FROM.
     pub fn tables(&self) -> Vec<usize> {
         self.relations.iter().filter_map(|it| it.table).collect()
