@@ -1,5 +1,7 @@
 //! A place in a query's text.
 
+use std::str::CharIndices;
+
 use serde::Serialize;
 use sqlparser::tokenizer::Location;
 use utoipa::ToSchema;
@@ -20,6 +22,32 @@ impl Span {
 
     pub fn text(self, sql: &str) -> &str {
         sql.get(self.start..self.end).unwrap_or_default()
+    }
+}
+
+/// Turns the locations of a text's tokens into offsets, in one pass. [`Span::locate`] reads from
+/// the start each time.
+pub(crate) struct Cursor<'a> {
+    characters: CharIndices<'a>,
+    location: Location,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(sql: &'a str) -> Self {
+        Self { characters: sql.char_indices(), location: Location::new(1, 1) }
+    }
+
+    /// It never moves back.
+    pub fn advance_to(&mut self, location: Location) -> usize {
+        while self.location < location
+            && let Some((_, character)) = self.characters.next()
+        {
+            self.location = match character {
+                '\n' => Location::new(self.location.line + 1, 1),
+                _ => Location::new(self.location.line, self.location.column + 1),
+            };
+        }
+        self.characters.offset()
     }
 }
 

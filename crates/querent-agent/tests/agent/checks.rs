@@ -59,6 +59,15 @@ async fn a_mend_keeps_the_layout_and_the_comments() {
 }
 
 #[tokio::test]
+async fn a_mend_keeps_the_layout_of_a_long_query() {
+    let names = "'客',  'é\n🙂',".repeat(1000);
+    let sql =
+        format!("select coalesce(city,'é') in ({names}'') from customer where company = null");
+    let mended = Shop::open().await.check(&sql, None).await.fixed_sql.unwrap();
+    assert_eq!(mended, sql.replace("= null", "IS null"));
+}
+
+#[tokio::test]
 async fn a_check_that_cannot_probe_says_so() {
     let shop = Shop::with(|settings| settings.probe_budget = std::time::Duration::ZERO).await;
     let report = shop

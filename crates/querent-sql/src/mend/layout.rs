@@ -6,7 +6,8 @@
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, Tokenizer};
 
-use crate::{Dialect, Span};
+use crate::Dialect;
+use crate::span::Cursor;
 
 /// Past this many pairs of tokens, the changed stretch is replaced whole.
 const MOST_PAIRS: usize = 4_000_000;
@@ -75,16 +76,13 @@ pub(super) fn same_tokens(one: &str, other: &str, dialect: Dialect) -> bool {
 
 fn pieces(sql: &str, dialect: Dialect) -> Option<Vec<Piece<'_>>> {
     let mut pieces = Vec::new();
-    let mut end = 0;
+    let (mut cursor, mut end) = (Cursor::new(sql), 0);
     for located in Tokenizer::new(dialect.grammar(), sql).tokenize_with_location().ok()? {
         if !matches!(located.token, Token::Whitespace(_)) {
-            let span = Span::locate(sql, located.span)?;
-            pieces.push(Piece {
-                lead: sql.get(end..span.start)?,
-                text: span.text(sql),
-                token: located.token,
-            });
-            end = span.end;
+            let start = cursor.advance_to(located.span.start);
+            let lead = &sql[end..start];
+            end = cursor.advance_to(located.span.end);
+            pieces.push(Piece { lead, text: &sql[start..end], token: located.token });
         }
     }
     Some(pieces)
