@@ -68,6 +68,30 @@ async fn a_mend_keeps_the_layout_of_a_long_query() {
 }
 
 #[tokio::test]
+async fn a_keyword_counts_only_where_it_is_one() {
+    let shop = Shop::open().await;
+    let (average, lowest) = ("the average price of a product", "the product with the lowest price");
+    let both = cases().into_iter().find(|it| it.code == "both-as-either").unwrap();
+    let commented = format!("{} -- no INTERSECT", both.sql);
+    for (code, question, sql, is_found) in [
+        ("word-ignored", average, "SELECT SUM(price) /* each */ FROM product", true),
+        ("word-ignored", lowest, "SELECT name, 'order by' FROM product", true),
+        ("word-ignored", lowest, "SELECT name AS \"of all\" FROM product", true),
+        ("word-ignored", lowest, "SELECT name FROM product ORDER\n  BY price LIMIT 1", false),
+        ("period-ignored", "revenue last month", "SELECT SUM(total) AS known FROM invoice", true),
+        (both.code, both.question.unwrap(), commented.as_str(), true),
+    ] {
+        let report = shop.check(sql, Some(question)).await;
+        assert_eq!(report.findings.iter().any(|it| it.code == code), is_found, "{sql}");
+    }
+
+    let sql = "SELECT id FROM customer /* not staff */ \
+        WHERE id IN (SELECT customer_id FROM invoice WHERE total > 99)";
+    let findings = shop.ask("anything?", sql).await.findings;
+    assert!(findings.iter().any(|it| it.message == "no row has total > 99"), "{findings:?}");
+}
+
+#[tokio::test]
 async fn a_check_that_cannot_probe_says_so() {
     let shop = Shop::with(|settings| settings.probe_budget = std::time::Duration::ZERO).await;
     let report = shop

@@ -1,6 +1,6 @@
 //! What a check can see, and how it reports.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;
 
 use sqlparser::ast::{Expr, Spanned};
@@ -11,7 +11,7 @@ use crate::bind::{Binding, Literal, Scope};
 use crate::guard::ReadOnlyQuery;
 use crate::mend::Mend;
 use crate::question::Question;
-use crate::syntax::unnested;
+use crate::syntax::{self, unnested};
 use crate::{Dialect, Span, Value, words};
 
 pub(super) struct Context<'a> {
@@ -23,6 +23,7 @@ pub(super) struct Context<'a> {
     /// Those of the scopes that are understood.
     pub comparisons: Vec<Comparison<'a>>,
     pub timings: RefCell<Vec<Timing>>,
+    tokens: OnceCell<Vec<String>>,
     evidence: &'a Evidence,
     wanted: RefCell<Vec<String>>,
     reports: RefCell<Vec<Report>>,
@@ -52,6 +53,7 @@ impl<'a> Context<'a> {
             question: subject.question.as_deref(),
             clock: subject.clock.as_ref(),
             timings: RefCell::default(),
+            tokens: OnceCell::new(),
             evidence,
             wanted: RefCell::default(),
             reports: RefCell::default(),
@@ -93,6 +95,16 @@ impl<'a> Context<'a> {
 
     pub fn asks(&self, phrases: &[&str]) -> bool {
         self.question.is_some_and(|it| it.says(phrases))
+    }
+
+    pub fn tokens(&self) -> &[String] {
+        self.tokens.get_or_init(|| syntax::tokens(self.dialect, self.query.sql()))
+    }
+
+    /// Whether the query has these lower-case keywords or signs in a row, outside strings, quoted
+    /// names and comments.
+    pub fn writes(&self, phrase: &[&str]) -> bool {
+        self.tokens().windows(phrase.len()).any(|it| it == phrase)
     }
 
     /// Every literal in the query's expressions.

@@ -14,9 +14,7 @@ const MOST_FILTERS: usize = 8;
 
 pub(super) fn explain(cx: &Context<'_>) {
     // Inner scopes come last, and an empty one is the cause of the outer one's emptiness.
-    let is_subtracted = |scope: &Scope<'_>| {
-        scope.role == Role::Operand && cx.query.sql().to_lowercase().contains("not ")
-    };
+    let is_subtracted = |scope: &Scope<'_>| scope.role == Role::Operand && cx.writes(&["not"]);
     let scopes: Vec<&Scope<'_>> = cx
         .understood_scopes()
         .filter(|it| it.borrowed.is_empty() && !it.relations.is_empty() && !is_subtracted(it))

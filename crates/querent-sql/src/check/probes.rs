@@ -15,8 +15,7 @@ impl<'a> Context<'a> {
             return self.probe(code, sql.to_owned());
         }
         let takes_the_word = !matches!(self.dialect, Dialect::Mssql | Dialect::Oracle);
-        let is_recursive =
-            takes_the_word && self.query.sql().to_lowercase().contains("with recursive");
+        let is_recursive = takes_the_word && self.writes(&["with", "recursive"]);
         let recursive = if is_recursive { "RECURSIVE " } else { "" };
         self.probe(code, format!("WITH {recursive}{} {sql}", syntax::joined(&scope.ctes, ", ")))
     }

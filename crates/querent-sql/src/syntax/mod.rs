@@ -9,7 +9,7 @@ use sqlparser::ast::{
     TopQuantity, Value, WindowType,
 };
 use sqlparser::parser::Parser;
-use sqlparser::tokenizer::Token;
+use sqlparser::tokenizer::{Token, Tokenizer};
 
 use crate::Dialect;
 
@@ -270,6 +270,13 @@ pub(crate) fn as_conjunct(expr: &Expr) -> String {
 
 pub(crate) fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
     items.into_iter().map(|it| it.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// In lower case and without comments. Strings and quoted names keep their quotes.
+pub(crate) fn tokens(dialect: Dialect, sql: &str) -> Vec<String> {
+    let tokens = Tokenizer::new(dialect.grammar(), sql).tokenize().unwrap_or_default();
+    let written = tokens.iter().filter(|it| !matches!(it, Token::Whitespace(_)));
+    written.map(|it| it.to_string().to_lowercase()).collect()
 }
 
 pub(crate) fn parse_expr(dialect: Dialect, text: &str) -> Option<Expr> {

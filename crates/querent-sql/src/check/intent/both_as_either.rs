@@ -18,7 +18,7 @@ pub(in crate::check) const HINT: &str =
 pub(super) fn check(cx: &Context<'_>) {
     if !cx.asks(&["both", "shared by", "in common"])
         || cx.asks(&["or", "either"])
-        || cx.query.sql().to_lowercase().contains("intersect")
+        || cx.writes(&["intersect"])
     {
         return;
     }

@@ -12,6 +12,8 @@ use crate::question::{Period, Question};
 use crate::{syntax, words};
 
 const MISMATCH: &str = "period-mismatch";
+/// Starts of the names of functions that read the clock.
+const CLOCKS: [&str; 5] = ["current_", "get_current_", "curdate", "getdate", "sysdate"];
 
 /// A period of the question, and the dates that it was applied to.
 #[derive(Clone, Debug)]
@@ -171,7 +173,7 @@ fn compare<'a>(
 
 /// Whether nothing in the query could stand for it: no literal with its year, and no clock.
 fn is_ignored(cx: &Context<'_>, period: &Period) -> bool {
-    let sql = cx.query.tree().to_string().to_lowercase();
+    let sql = cx.query.tree().to_string();
     let mut years =
         [period.start, period.end].into_iter().flatten().flat_map(|it| [it.year(), it.year() - 1]);
     let is_picked = cx.comparisons.iter().any(|it| {
@@ -179,10 +181,12 @@ fn is_ignored(cx: &Context<'_>, period: &Period) -> bool {
             .iter()
             .any(|operand| words::fold(&period.words).contains(&words::fold(&operand.1.text())))
     });
-    let uses_latest = period.relative
-        && ["now", "current_", "curdate", "getdate", "sysdate", "today", "max("]
-            .iter()
-            .any(|it| sql.contains(it));
+    let is_clock = |token: &String| {
+        matches!(token.trim_matches(['\'', '"']), "now" | "today")
+            || CLOCKS.iter().any(|it| token.starts_with(it))
+    };
+    let uses_latest =
+        period.relative && (cx.tokens().iter().any(is_clock) || cx.writes(&["max", "("]));
     !(uses_latest || is_picked || years.any(|year| sql.contains(&year.to_string())))
 }
 

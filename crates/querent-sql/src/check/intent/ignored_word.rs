@@ -26,7 +26,7 @@ pub(super) fn check(cx: &Context<'_>) {
         cx.push(Finding::warning("word-ignored", message).hint(hint), None);
     };
 
-    let divides = cx.query.sql().contains('/');
+    let divides = cx.writes(&["/"]) || cx.writes(&["//"]);
     if question.says(&["average", "avg"])
         && !calls(&["avg"])
         && !divides
@@ -55,8 +55,8 @@ pub(super) fn check(cx: &Context<'_>) {
         report("each", "group the rows, and show what they are grouped by");
     }
     let is_ranked = calls(&["min", "max", "rank", "dense_rank", "row_number"])
-        || cx.query.sql().to_lowercase().contains("order by")
-        || cx.query.sql().to_lowercase().contains(" all");
+        || cx.writes(&["order", "by"])
+        || cx.writes(&["all"]);
     let extreme = HIGH.iter().chain(LOW).find(|it| {
         question.says(&[it]) && !question.says(&[&format!("at {it}")]) && !reads(&[it, &it[..3]])
     });
