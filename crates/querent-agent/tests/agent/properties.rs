@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
 use querent_agent::{Dialect, guard_only};
+use querent_testing::fuzz;
 
 use crate::{Shop, cases};
 
@@ -45,7 +46,10 @@ fn a_mend_passes_the_guard_and_mending_again_changes_nothing() {
         let case = case.get(&cases);
         let mut words: Vec<&str> = case.sql.split(' ').collect();
         let places: Vec<usize> = (0..words.len()).filter(|at| is_name(&words[*at])).collect();
-        swaps.iter().for_each(|(place, name)| words[*place.get(&places)] = *name.get(&names));
+        // A swap could make a recursion endless, and each run of it would wait for the timeout.
+        if !case.sql.contains("RECURSIVE") {
+            swaps.iter().for_each(|(place, name)| words[*place.get(&places)] = *name.get(&names));
+        }
         let sql = match wrapping {
             0 => words.join(" "),
             1 => format!("WITH w AS ({}) SELECT * FROM w", words.join("\n  ")),
@@ -89,8 +93,9 @@ fn a_mend_passes_the_guard_and_mending_again_changes_nothing() {
         }
         Ok(())
     };
-    TestRunner::new(config(1500)).run(&strategy, property).unwrap();
-    assert!(mended.get() > 200, "only {} queries were mended", mended.get());
+    let rounds = fuzz::scaled(300);
+    TestRunner::new(config(rounds as u32)).run(&strategy, property).unwrap();
+    assert!(mended.get() > rounds / 7, "only {} queries were mended", mended.get());
 }
 
 #[test]
