@@ -11,12 +11,19 @@ impl Store {
         stored(&self.read().await?).await
     }
 
+    /// `change` is given the rules, and no other writer comes between that and its result.
+    ///
     /// When a rule goes, every source at a URL counts as updated, so that each replica opens it
-    /// again under the new rules. Returns the ids of those.
-    pub async fn set_allowed_hosts(&self, rules: &[String]) -> Result<Vec<String>, StoreError> {
+    /// again under the new rules. Returns the new rules, and the ids of those sources.
+    pub async fn change_allowed_hosts<E: From<StoreError>>(
+        &self,
+        change: impl FnOnce(Vec<String>) -> Result<Vec<String>, E>,
+    ) -> Result<(Vec<String>, Vec<String>), E> {
         let transaction = self.write().await?;
         transaction.lock(Lock::Hosts).await?;
-        let is_narrower = stored(&transaction).await?.iter().any(|it| !rules.contains(it));
+        let before = stored(&transaction).await?;
+        let rules = change(before.clone())?;
+        let is_narrower = before.iter().any(|it| !rules.contains(it));
         let upsert = "INSERT INTO allowed_hosts (id, rules) VALUES (1, $1) \
              ON CONFLICT (id) DO UPDATE SET rules = excluded.rules";
         transaction.execute(upsert, cells![&json!(rules)]).await?;
@@ -27,7 +34,8 @@ impl Store {
             false => Vec::new(),
         };
         transaction.commit().await?;
-        rows.into_iter().map(|mut row| row.text()).collect()
+        let ids: Result<Vec<_>, _> = rows.into_iter().map(|mut row| row.text()).collect();
+        Ok((rules, ids?))
     }
 }
 

@@ -21,21 +21,24 @@ impl Sources {
         caller: &Caller,
         rules: &[String],
     ) -> Result<Vec<String>, Error> {
+        self.change_allowed_hosts(caller, |all| *all = rules.to_vec()).await
+    }
+
+    /// In one step, so that no other change is lost. Returns them as they are kept.
+    pub async fn change_allowed_hosts(
+        &self,
+        caller: &Caller,
+        change: impl FnOnce(&mut Vec<String>),
+    ) -> Result<Vec<String>, Error> {
         if !caller.is_admin() {
             return Err(Error::Forbidden("only an admin may change the allowed hosts".to_owned()));
         }
-        if rules.len() > MOST_RULES {
-            let fix = format!("at most {MOST_RULES} hosts are kept. Use wildcards or ranges");
-            return Err(Error::BadSource(fix));
-        }
-        let mut kept = Vec::new();
-        for rule in rules {
-            let rule = host_rule(rule)?;
-            if !kept.contains(&rule) {
-                kept.push(rule);
-            }
-        }
-        for id in self.store().await?.set_allowed_hosts(&kept).await? {
+        let change = |mut rules: Vec<String>| {
+            change(&mut rules);
+            tidied(&rules)
+        };
+        let (kept, updated) = self.store().await?.change_allowed_hosts(change).await?;
+        for id in updated {
             self.changed(&id);
         }
         Ok(kept)
@@ -45,6 +48,21 @@ impl Sources {
         let rules = self.allowed_hosts().await?;
         Ok(AllowedHosts(rules.iter().filter_map(|it| it.parse().ok()).collect()))
     }
+}
+
+fn tidied(rules: &[String]) -> Result<Vec<String>, Error> {
+    if rules.len() > MOST_RULES {
+        let fix = format!("at most {MOST_RULES} hosts are kept. Use wildcards or ranges");
+        return Err(Error::BadSource(fix));
+    }
+    let mut kept = Vec::new();
+    for rule in rules {
+        let rule = host_rule(rule)?;
+        if !kept.contains(&rule) {
+            kept.push(rule);
+        }
+    }
+    Ok(kept)
 }
 
 /// The rule as it would be kept.

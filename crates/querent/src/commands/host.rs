@@ -11,23 +11,21 @@ use crate::output::{self, Format, rows};
 pub async fn run(command: Host, config: &Config) -> Result<Exit, Failure> {
     let querent = Querent::new(config.settings.clone());
     let (sources, caller) = (querent.sources(), &config.caller);
-    let mut allowed = sources.allowed_hosts().await?;
-    match command {
-        Host::List => {}
+    let allowed = match command {
+        Host::List => sources.allowed_hosts().await?,
         Host::Allow { hosts } => {
-            allowed = sources.set_allowed_hosts(caller, &[allowed, hosts].concat()).await?;
+            sources.change_allowed_hosts(caller, |all| all.extend(hosts)).await?
         }
         Host::Remove { hosts } => {
-            for host in hosts {
-                let rule = host_rule(&host)?;
-                let place = allowed.iter().position(|it| *it == rule).ok_or_else(|| {
-                    Failure::new(format!("{rule} is not on the list. `querent host list` shows it"))
-                })?;
-                allowed.remove(place);
+            let rules = hosts.iter().map(|it| host_rule(it)).collect::<Result<Vec<_>, _>>()?;
+            let listed = sources.allowed_hosts().await?;
+            if let Some(rule) = rules.iter().find(|it| !listed.contains(it)) {
+                let message = format!("{rule} is not on the list. `querent host list` shows it");
+                return Err(Failure::new(message));
             }
-            allowed = sources.set_allowed_hosts(caller, &allowed).await?;
+            sources.change_allowed_hosts(caller, |all| all.retain(|it| !rules.contains(it))).await?
         }
-    }
+    };
     match config.format {
         Format::Json => output::print_json(&json!({"hosts": allowed}))?,
         _ if allowed.is_empty() => output::aside(

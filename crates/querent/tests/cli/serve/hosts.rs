@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Server;
 use super::sources::{SOURCES, names, rows};
-use crate::Home;
+use crate::{Home, Ran};
 
 const HOSTS: &str = "/api/v1/allowed-hosts";
 const TABLE: &str = "CREATE TABLE t (n int); INSERT INTO t VALUES (7)";
@@ -53,6 +53,23 @@ fn a_member_reaches_only_the_hosts_that_an_admin_allows_and_only_while_they_do()
     home.run(&["host", "allow", &host]).fails(0, &[]);
     assert_eq!(home.run(&["host", "list", "--format", "json"]).json(), json!({"hosts": [host]}));
     assert_eq!(query().ok()["rows"], json!([[7]]));
+}
+
+#[test]
+fn changes_to_the_list_at_one_time_are_all_kept() {
+    let home = Home::new();
+    home.run(&["host", "allow", "old.test"]).fails(0, &[]);
+    let hosts = Vec::from_iter((0..8).map(|it| format!("db{it}.test")));
+    let changes = hosts.iter().map(|it| ["host", "allow", it.as_str()]);
+    let changes = changes.chain([["host", "remove", "old.test"]]);
+    let running = Vec::from_iter(changes.map(|it| home.command(&it).spawn().unwrap()));
+    for child in running {
+        Ran::from(child.wait_with_output().unwrap()).fails(0, &[]);
+    }
+    let listed = home.run(&["host", "list", "--format", "json"]).json()["hosts"].take();
+    let mut listed: Vec<String> = serde_json::from_value(listed).unwrap();
+    listed.sort();
+    assert_eq!(listed, hosts);
 }
 
 #[test]
