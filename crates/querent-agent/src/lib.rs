@@ -67,7 +67,7 @@ pub use publishing::Publication;
 pub use querent_models::embedded::{capabilities, require as require_embedded};
 pub use querent_models::hub::{HubConfig, format_size};
 pub use querent_models::library::Installed;
-pub use querent_models::{ModelError, Progress};
+pub use querent_models::{ModelError, Prices, Progress};
 pub use querent_sources::export::{Written, csv_text};
 pub use querent_sources::files::{DateOrder, ImportOptions};
 pub use querent_sources::is_url;

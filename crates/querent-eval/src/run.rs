@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use querent_agent::{
-    Caller, CancellationToken, Database, Event, Events, Exchange, Lesson, ModelSettings, Querent,
-    Settings, without_password,
+    Caller, CancellationToken, Database, Event, Events, Exchange, Lesson, ModelSettings, Prices,
+    Querent, Settings, without_password,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 use crate::examiner::Examiner;
 use crate::progress::{Entry, Progress};
-use crate::report::{Outcome, Playbook, Prices, Report, Setup, Summary};
+use crate::report::{Outcome, Playbook, Report, Setup, Summary};
 use crate::{Case, EvalError, Mode, Split};
 
 /// Results are compared up to this many rows, so the agent's own limit must be no lower.

@@ -11,6 +11,7 @@ mod http;
 pub mod hub;
 pub mod library;
 mod model;
+mod prices;
 mod purpose;
 mod tools;
 
@@ -20,5 +21,6 @@ pub use model::{
     Candidate, Constraint, Guesser, Message, Model, ModelInfo, Progress, Prompt, Reply, Reporter,
     Request, Role, Usage, Verdict,
 };
+pub use prices::Prices;
 pub use purpose::Purpose;
 pub use tools::{Echo, Tool, ToolCall};

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 pub use outcome::{Draft, Explanation, Outcome, ScoredAttempt, Tables};
 pub use playbook::Playbook;
 use serde::Serialize;
-pub use spending::{Latency, Prices, Spending};
+pub use spending::{Latency, Spending};
 pub use summary::Summary;
 pub use tally::{Swing, Tally};
 

@@ -1,18 +1,10 @@
 //! What the answers took: calls, tokens, money and time.
 
-use querent_agent::Usage;
+use querent_agent::{Prices, Usage};
 use serde::Serialize;
 
 use super::Outcome;
 use super::tally::percentile;
-
-/// For a million tokens.
-#[derive(Clone, Copy, Debug)]
-pub struct Prices {
-    pub input: f64,
-    pub cached_input: f64,
-    pub output: f64,
-}
 
 /// Over all the cases, with the replies that were replayed.
 #[derive(Debug, Serialize)]
@@ -33,11 +25,7 @@ impl Spending {
             output_tokens: sum(|it| it.output_tokens),
         };
         let cost = prices.map(|it| {
-            let fresh = usage.input_tokens.saturating_sub(usage.cached_input_tokens);
-            let millionths = fresh as f64 * it.input
-                + usage.cached_input_tokens as f64 * it.cached_input
-                + usage.output_tokens as f64 * it.output;
-            millionths / 1e6
+            it.millionths(usage.input_tokens, usage.cached_input_tokens, usage.output_tokens) / 1e6
         });
         Self { usage, cost }
     }

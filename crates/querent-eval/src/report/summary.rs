@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use querent_agent::{Confidence, Status};
+use querent_agent::{Confidence, Prices, Status};
 use serde::Serialize;
 
 use super::tally::percentile;
 use super::{
-    DraftSummary, Faithfulness, Latency, MemoryUse, Outcome, Playbook, Prices, Spending, Swing,
+    DraftSummary, Faithfulness, Latency, MemoryUse, Outcome, Playbook, Spending, Swing,
     TableRecall, Tally, ToolSummary,
 };
 

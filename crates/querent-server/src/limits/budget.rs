@@ -9,7 +9,7 @@ use querent_store::Spending;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{LimitSettings, Prices, in_units};
+use super::{LimitSettings, charge, in_units};
 use crate::App;
 use crate::error::ApiError;
 use crate::identity::Identity;
@@ -71,7 +71,7 @@ impl Allowance {
             output_tokens: RESERVED_OUTPUT * others as u64,
             ..ModelCall::default()
         };
-        spent += Prices::charge(app.limits.prices, &reserve);
+        spent += charge(app.limits.prices, &reserve);
         match self.used_up_by(&spent) {
             None => Ok(()),
             Some(budget) => Err(app.limits.desk.too_many_turns(format!(

@@ -16,10 +16,10 @@ use axum::extract::{ConnectInfo, Request, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use querent_agent::Settings;
+use querent_agent::{Prices, Settings};
 
 pub(crate) use budget::{Allowance, DAY_SECONDS, today};
-pub(crate) use prices::{Prices, cost_of, in_units};
+pub(crate) use prices::{charge, cost_of, in_units};
 pub(crate) use rates::{Rates, network_of};
 use tickets::Desk;
 pub(crate) use tickets::Ticket;
@@ -90,7 +90,9 @@ pub(crate) struct Limits {
 impl Limits {
     pub fn new(server: &ServerSettings, agent: &Settings) -> Result<Self, StartError> {
         let settings = &server.limits;
-        let prices = Prices::of(settings)?;
+        let prices =
+            Prices::of(settings.input_price, settings.cached_input_price, settings.output_price)
+                .map_err(|fix| StartError::Settings(fix.to_owned()))?;
         if settings.daily_cost.is_some() && prices.is_none() {
             return Err(StartError::Settings(
                 "--daily-cost cannot be kept without the model's prices. Give --input-price and \

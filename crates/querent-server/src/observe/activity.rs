@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use querent_agent::spans::{Detail, FinishedSpan, PROBE};
-use querent_agent::{Answer, Ask, Event};
+use querent_agent::{Answer, Ask, Event, Prices};
 use querent_store::Spending;
 use serde_json::json;
 
 use super::requests::Origin;
-use crate::limits::Prices;
+use crate::limits::charge;
 
 /// Past this, stages and probes are only counted. The settings bound the other kinds.
 const MOST_SPANS: usize = 300;
@@ -124,7 +124,7 @@ impl Activity {
         let mut sum = Spending { turns: self.turn().is_some().into(), ..Spending::default() };
         for span in &self.spans {
             if let Detail::Model(call) = &span.detail {
-                sum += Prices::charge(prices, call);
+                sum += charge(prices, call);
             }
         }
         sum

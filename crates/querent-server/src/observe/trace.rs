@@ -1,6 +1,7 @@
 //! A turn's trace, as it is stored and served. Public JSON: add, never rename.
 
 use jiff::Timestamp;
+use querent_agent::Prices;
 use querent_agent::spans::{Detail, FinishedSpan};
 use querent_store::{NewTrace, Spending};
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::{Activity, milliseconds};
 use crate::identity::Identity;
-use crate::limits::{Prices, cost_of};
+use crate::limits::{charge, cost_of};
 
 /// It holds no prompt, SQL or row.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -116,7 +117,7 @@ pub(super) fn to_store(
             duration_ms: milliseconds(span.duration),
             outcome: span.outcome.to_owned(),
             model: call.map(|it| it.model.clone()),
-            usage: call.map(|it| Prices::charge(prices, it).into()),
+            usage: call.map(|it| charge(prices, it).into()),
             row_count,
         }
     };

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use querent_agent::{CancellationToken, Error, ModelSettings, Replies, Settings, words};
-use querent_eval::report::{Prices, Report};
+use querent_agent::{CancellationToken, Error, ModelSettings, Prices, Replies, Settings, words};
+use querent_eval::report::Report;
 use querent_eval::{
     Case, Comparison, DEMO_QUESTIONS, EvalError, Evaluation, Mode, Phase, SavedReport, Selection,
     Step, parse_cases,
@@ -149,15 +149,7 @@ fn prices(arguments: &Eval, config: &Config) -> Result<Option<Prices>, Failure> 
     let stored = &config.server.limits;
     let cached = arguments.cached_input_price.or(stored.cached_input_price);
     let output = arguments.output_price.or(stored.output_price);
-    match (arguments.input_price.or(stored.input_price), cached, output) {
-        (None, None, None) => Ok(None),
-        (Some(input), cached, Some(output)) => {
-            Ok(Some(Prices { input, cached_input: cached.unwrap_or(input), output }))
-        }
-        _ => Err(Failure::usage(
-            "a cost needs both --input-price and --output-price. Give the two, or no price",
-        )),
-    }
+    Prices::of(arguments.input_price.or(stored.input_price), cached, output).map_err(Failure::usage)
 }
 
 /// It has a server and a key of its own, so that the model's key goes nowhere else.

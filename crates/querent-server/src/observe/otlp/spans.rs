@@ -15,13 +15,13 @@ use opentelemetry_proto::tonic::trace::v1::span::SpanKind;
 use opentelemetry_proto::tonic::trace::v1::status::StatusCode;
 use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span, Status};
 use querent_agent::spans::{Detail, FinishedSpan, ModelCall};
-use querent_agent::{Dialect, words};
+use querent_agent::{Dialect, Prices, words};
 use serde_json::json;
 
 use super::Endpoint;
 use crate::App;
 use crate::identity::Identity;
-use crate::limits::{Prices, cost_of};
+use crate::limits::{charge, cost_of};
 use crate::observe::Activity;
 
 /// Of one attribute. A longer one ends in an ellipsis.
@@ -182,7 +182,7 @@ impl Attributes {
         self.count("gen_ai.usage.cache_read.input_tokens", call.cached_input_tokens);
         self.count("gen_ai.usage.output_tokens", call.output_tokens);
         self.add("querent.usage.estimated", Value::BoolValue(call.is_estimated));
-        if let Some(cost) = cost_of(&Prices::charge(prices, call)) {
+        if let Some(cost) = cost_of(&charge(prices, call)) {
             self.add("gen_ai.usage.cost", Value::DoubleValue(cost));
             self.text("langfuse.observation.cost_details", &json!({"total": cost}).to_string());
         }
