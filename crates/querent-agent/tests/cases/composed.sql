@@ -45,6 +45,12 @@ SELECT 'John Smith'
 -- Which customers are in Austin or Recife?
 SELECT name FROM customer WHERE city IN ('Austin', 'Recife')
 
+-- Which customers have a name that contains 'B_rg'?
+SELECT name FROM customer WHERE instr(name, 'B_rg') > 0
+
+-- Which customers have a name that contains 'E%g'?
+SELECT name FROM customer WHERE instr(name, 'E%g') > 0
+
 -- Which customers have a name that contains 'Berg'?
 SELECT 'Elsa Berg'
 

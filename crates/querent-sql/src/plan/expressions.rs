@@ -1,7 +1,7 @@
 //! A plan's terms and filters in the words of a dialect.
 
 use super::joins::Tree;
-use super::{Filter, Function, Grain, Plan, Term, Test, Writer};
+use super::{Filter, Function, Grain, Place, Plan, Term, Test, Writer};
 use crate::catalog::{Catalog, ColumnId, Kind};
 use crate::{Dialect, words};
 
@@ -243,13 +243,13 @@ impl Scope<'_, '_> {
                 around(format!("{subject} {operator} ({})", self.writer.write(plan, false)?))
             }
             Test::Between(low, high) => format!("{subject} {not}BETWEEN {low} AND {high}"),
-            Test::Like(pattern) => {
+            Test::Has(text, place) => {
                 let like = if matches!(dialect, Dialect::Postgres | Dialect::Duckdb) {
                     "ILIKE"
                 } else {
                     "LIKE"
                 };
-                format!("{subject} {not}{like} {}", dialect.text_literal(pattern))
+                format!("{subject} {not}{like} {}", pattern(text, *place, dialect))
             }
             Test::Null => format!("{subject} IS {not}NULL"),
             Test::During(start, end) => {
@@ -297,4 +297,26 @@ impl Scope<'_, '_> {
             _ => self.dialect().text_literal(value),
         }
     }
+}
+
+/// What follows LIKE. The escape is no backslash, which MySQL's strings would take for their own.
+fn pattern(text: &str, place: Place, dialect: Dialect) -> String {
+    let is_wildcard =
+        |it: char| matches!(it, '%' | '_') || (it == '[' && dialect == Dialect::Mssql);
+    // These two escape with a backslash unless they are given another character.
+    let needs_escape = text.contains(is_wildcard)
+        || (text.contains('\\') && matches!(dialect, Dialect::Postgres | Dialect::Mysql));
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if needs_escape && (character == '!' || is_wildcard(character)) {
+            escaped.push('!');
+        }
+        escaped.push(character);
+    }
+    let literal = dialect.text_literal(&match place {
+        Place::Start => format!("{escaped}%"),
+        Place::End => format!("%{escaped}"),
+        Place::Anywhere => format!("%{escaped}%"),
+    });
+    if needs_escape { format!("{literal} ESCAPE '!'") } else { literal }
 }

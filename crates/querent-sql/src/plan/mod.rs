@@ -90,11 +90,19 @@ pub enum Test {
     Compare(&'static str, f64),
     Against(&'static str, Box<Plan>),
     Between(f64, f64),
-    Like(String),
+    /// It has this text, in which no character is a wildcard.
+    Has(String, Place),
     Null,
     /// From the first day, up to but without the second.
     During(Option<Date>, Option<Date>),
     In(Box<Plan>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Start,
+    End,
+    Anywhere,
 }
 
 impl Plan {

@@ -3,7 +3,7 @@
 use super::{Cue, GLUE, Parser, Part};
 use crate::catalog::Kind;
 use crate::compose::roles;
-use crate::plan::{Filter, Plan, Term, Test};
+use crate::plan::{Filter, Place, Plan, Term, Test};
 
 const MATCHING: &[Cue] = &[Cue::Contains, Cue::Starts, Cue::Ends];
 const EQUATING: &[Cue] = &[Cue::Is, Cue::Of, Cue::Exactly, Cue::Verb];
@@ -24,9 +24,9 @@ impl Parser<'_> {
         let column = trailing.or(self.term(noun)).and_then(Term::column).or_else(label)?;
         (self.catalog.column(column).kind == Kind::Text).then_some(())?;
         let test = match (said(Cue::Starts), said(Cue::Ends)) {
-            (true, _) => Test::Like(format!("{text}%")),
-            (_, true) => Test::Like(format!("%{text}")),
-            _ if is_pattern => Test::Like(format!("%{text}%")),
+            (true, _) => Test::Has(text, Place::Start),
+            (_, true) => Test::Has(text, Place::End),
+            _ if is_pattern => Test::Has(text, Place::Anywhere),
             _ => Test::Is(vec![text]),
         };
         let filter = Filter::Test(Term::Column(column), test);
