@@ -3,9 +3,10 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use querent_agent::{CancellationToken, Events};
-use querent_sql::catalog::Catalog;
+use querent_sql::catalog::{Catalog, ColumnId};
 use querent_sql::compose::{Account, Composed, account, compose};
 use querent_sql::guard::Guard;
+use querent_sql::plan::Term;
 use querent_sql::question::Question;
 
 use crate::Shop;
@@ -125,4 +126,11 @@ fn any_words_give_a_query_that_runs_or_none() {
     let questions = prop::collection::vec(prop::sample::select(words), 0..12);
     TestRunner::new(config).run(&questions, property).unwrap();
     assert!(queries.get() > 100, "only {} questions gave a query", queries.get());
+}
+
+#[test]
+fn an_amount_reads_its_discount() {
+    let [price, quantity, discount] = [0, 1, 2].map(|column| ColumnId { table: 0, column });
+    let amount = Term::Amount { price, quantity, discount: Some(discount) };
+    assert_eq!(amount.columns(), [price, quantity, discount]);
 }

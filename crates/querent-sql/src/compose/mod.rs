@@ -111,12 +111,13 @@ fn assumptions(attempt: &Attempt<'_>, lattice: &Lattice<'_>, catalog: &Catalog) 
         else {
             return None;
         };
-        let names = Vec::from_iter(of.columns().into_iter().map(|it| catalog.name_of(it)));
-        let less = if matches!(**of, Term::Amount { discount: Some(_), .. }) {
-            ", less the discount"
-        } else {
-            ""
+        let (factors, less) = match **of {
+            Term::Amount { price, quantity, discount: Some(_) } => {
+                (vec![price, quantity], ", less the discount")
+            }
+            _ => (of.columns(), ""),
         };
+        let names = Vec::from_iter(factors.into_iter().map(|it| catalog.name_of(it)));
         let words = lattice.phrase(sense.words.clone());
         let is_used = attempt
             .plan

@@ -144,7 +144,9 @@ impl Term {
     pub fn columns(&self) -> Vec<ColumnId> {
         match self {
             Self::Column(id) | Self::Period(id, _) => vec![*id],
-            Self::Amount { price, quantity, .. } => vec![*price, *quantity],
+            Self::Amount { price, quantity, discount } => {
+                [*price, *quantity].into_iter().chain(*discount).collect()
+            }
             Self::Row(_) | Self::Count(_) => Vec::new(),
             Self::Aggregate(_, of)
             | Self::Share(of, _)
