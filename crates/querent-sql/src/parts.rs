@@ -30,11 +30,11 @@ pub fn of(query: &ReadOnlyQuery, catalog: &Catalog) -> Parts {
     let binding = Binding::of(query.tree(), catalog);
     let mut parts = Parts::default();
     let relations = binding.scopes.iter().flat_map(|it| &it.relations);
-    relations.filter_map(|it| it.table).for_each(|it| add_once(&mut parts.tables, it));
+    extend_once(&mut parts.tables, relations.filter_map(|it| it.table));
     let columns = binding.expressions().filter_map(|it| binding.origin(it));
-    columns.for_each(|it| add_once(&mut parts.columns, it));
+    extend_once(&mut parts.columns, columns);
     let pieces = binding.scopes.iter().flat_map(|it| pieces_of(&binding, it));
-    pieces.for_each(|it| add_once(&mut parts.pieces, it));
+    extend_once(&mut parts.pieces, pieces);
     parts
 }
 
@@ -63,9 +63,11 @@ pub fn rows_of(query: &ReadOnlyQuery) -> Option<String> {
         .map(str::to_owned)
 }
 
-fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
-    if !list.contains(&item) {
-        list.push(item);
+pub(crate) fn extend_once<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !items.contains(&item) {
+            items.push(item);
+        }
     }
 }
 

@@ -38,8 +38,16 @@ pub static IDEAS: LazyLock<Vec<Idea>> = LazyLock::new(|| {
 });
 
 fn lines(heading: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let text = include_str!("vocabulary.txt").split_once(&format!("[{heading}]"));
-    text.map_or("", |it| it.1).lines().skip(1).take_while(|line| !line.is_empty())
+    section(include_str!("vocabulary.txt"), heading)
+}
+
+/// The lines under `[heading]`, up to an empty one or the next heading.
+pub(crate) fn section(
+    text: &'static str,
+    heading: &str,
+) -> impl Iterator<Item = &'static str> + use<> {
+    let rest = text.split_once(&format!("[{heading}]\n")).map_or("", |it| it.1);
+    rest.lines().take_while(|it| !it.is_empty() && !it.starts_with('['))
 }
 
 fn list(heading: &str) -> impl Iterator<Item = &'static str> + use<> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::vocabulary::root;
+use crate::vocabulary::{root, section};
 
 macro_rules! cues {
     ($($name:ident)*) => {
@@ -74,8 +74,7 @@ static LISTS: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
 });
 
 fn lines(heading: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let text = include_str!("english.txt").split_once(&format!("[{heading}]\n"));
-    text.map_or("", |it| it.1).lines().take_while(|it| !it.is_empty() && !it.starts_with('['))
+    section(include_str!("english.txt"), heading)
 }
 
 pub(super) fn is_in(list: &str, phrase: &str) -> bool {

@@ -3,6 +3,7 @@
 use super::{Cue, LISTING, Parser, Part};
 use crate::catalog::ColumnId;
 use crate::compose::roles;
+use crate::parts::extend_once;
 use crate::plan::{Filter, Function, Plan, Sort, Term, Test};
 
 impl Parser<'_> {
@@ -193,13 +194,5 @@ impl Parser<'_> {
     /// Whether the outputs are listed with one another, as in "each team and its number of players".
     pub(super) fn is_list(&self) -> bool {
         self.places().any(|it| self.is_noun(it) && self.opens_item(it) && self.has_noun_before(it))
-    }
-}
-
-fn extend_once<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
-    for item in more {
-        if !items.contains(&item) {
-            items.push(item);
-        }
     }
 }
