@@ -43,7 +43,7 @@ test-tools: $(DUCKDB) target/clients $(OIDC_PROVIDER)/node_modules
 FUZZ_SCALE ?= 20
 FUZZ_SEED ?= $(shell date +%s)
 fuzz: test-tools
-	FUZZ_SEED=$(FUZZ_SEED) FUZZ_SCALE=$(FUZZ_SCALE) cargo test --workspace --locked --no-fail-fast -- fuzz:: writable:: faults:: crowding::
+	FUZZ_SEED=$(FUZZ_SEED) FUZZ_SCALE=$(FUZZ_SCALE) cargo test --workspace --locked --no-fail-fast -- fuzz:: writable:: faults:: crowding:: properties::a_mend
 
 lint: lint-rust lint-python lint-web lint-deploy
 

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -20,6 +20,8 @@ use tokio_util::sync::CancellationToken;
 use crate::json_lines;
 use crate::text_file::cause;
 use crate::threads::locked;
+
+const LARGEST_BYTES: u64 = 1 << 30;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RepliesError {
@@ -94,11 +96,22 @@ struct State {
     replayed: Replayed,
 }
 
+/// A file tells its size beforehand. A pipe does not.
+fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    if file.metadata()?.len() > LARGEST_BYTES
+        || file.take(LARGEST_BYTES + 1).read_to_end(&mut bytes)? as u64 > LARGEST_BYTES
+    {
+        return Err(io::Error::other("it is larger than 1 GB"));
+    }
+    Ok(bytes)
+}
+
 impl Replies {
     /// With `only_replays` the file must exist, and no model is ever loaded.
     pub fn open(path: &Path, only_replays: bool) -> Result<Self, RepliesError> {
         let unusable = |error| RepliesError::File { path: path.to_owned(), error };
-        let bytes = match std::fs::read(path) {
+        let bytes = match read_whole(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && !only_replays => Vec::new(),
             outcome => outcome.map_err(unusable)?,
         };

@@ -25,7 +25,7 @@ use crate::StartError;
 /// The longest silence during a call. Clients and proxies take a longer one for a failure.
 const BEAT: Duration = Duration::from_secs(10);
 /// Of a line of standard input. A longer one is skipped, and refused if its id comes early in it.
-const MESSAGE_BYTES: usize = 1 << 20;
+const MESSAGE_BYTES: usize = 16 << 20;
 
 #[derive(Clone)]
 pub enum Handler {

@@ -18,8 +18,6 @@ use crate::input;
 use crate::output::{self, Format, evaluation, progress::Display};
 
 const DEMO: &str = "demo";
-/// The file is read whole.
-const LARGEST_REPLIES_BYTES: u64 = 1 << 30;
 
 pub async fn run(
     arguments: &Eval,
@@ -132,12 +130,6 @@ fn settings(arguments: &Eval, config: &Config) -> Result<Settings, Failure> {
     settings.model_explains = arguments.explain;
     settings.without.extend(&arguments.without);
     if let Some(path) = &arguments.replies {
-        if path.metadata().is_ok_and(|it| it.len() > LARGEST_REPLIES_BYTES) {
-            return Err(Failure::new(format!(
-                "{} is larger than 1 GB. Choose another --replies",
-                path.display()
-            )));
-        }
         let replies = Replies::open(path, arguments.replay_only).map_err(Error::from)?;
         settings.now = settings.now.or(replies.earlier_day());
         settings.replies = Some(Arc::new(replies));

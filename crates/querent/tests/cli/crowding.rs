@@ -54,7 +54,7 @@ fn additions_at_once_to_one_file_of_knowledge_are_all_kept() {
     let home = Home::new();
     // A long file keeps each command between reading and saving for long enough to meet another.
     let old_rules: String = (0..300).map(|it| format!("  - Old rule {it}.\n")).collect();
-    home.write("k/shop.yaml", &format!("rules:\n{old_rules}"));
+    home.write("k/shop.yaml", format!("rules:\n{old_rules}"));
     let add = |number| {
         let rule = format!("New rule {number}.");
         home.command(&["knowledge", "add", "rule", &rule, "--knowledge", "k"]).spawn().unwrap()

@@ -178,12 +178,12 @@ fn bad_calls_are_explained_and_large_results_are_cut() {
 }
 
 #[test]
-fn a_line_over_a_megabyte_is_refused_and_the_next_is_read() {
+fn an_overlong_line_is_refused_and_the_next_is_read() {
     let home = Home::new();
     let mut session = Session::start(&mut home.command(&["mcp"]));
-    let refusal = session.request(&call("run_sql", json!({"sql": " ".repeat(1 << 20)})));
+    let refusal = session.request(&call("run_sql", json!({"sql": " ".repeat(16 << 20)})));
     assert_eq!(json!([refusal["id"], refusal["error"]["code"]]), json!([1, -32600]));
-    session.send("x".repeat(3 << 20));
+    session.send("x".repeat(17 << 20));
     assert_eq!(session.call("run_sql", json!({"sql": "SELECT 7"}))["rows"], json!([[7]]));
     session.end();
 }
