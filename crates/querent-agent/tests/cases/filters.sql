@@ -29,6 +29,11 @@ SELECT id FROM customer WHERE name LIKE 'A%' AND name NOT LIKE '%x%' AND city LI
 -- customer city fits the pattern "L_n%"
 -- customer country is brazil (in any case)
 
+SELECT id FROM customer WHERE name LIKE '%5!%%' ESCAPE '!' AND name NOT LIKE 'a!_!!%' ESCAPE '!' AND city LIKE '%0!%' ESCAPE '!'
+-- customer name contains "5%"
+-- not (customer name starts with "a_!")
+-- customer city ends with "0%"
+
 SELECT id FROM customer WHERE company = NULL AND city NOT IN ('Lund', NULL) AND LOWER(country) = 'Brazil' AND name GLOB 'A*'
 -- `company = NULL`
 -- `city NOT IN ('Lund', NULL)`

@@ -79,6 +79,13 @@ impl<'a> Reader<'a> {
             Expr::ILike { expr, pattern, negated, escape_char: None, any: false } => {
                 self.like(expr, pattern, true)?.negated_if(*negated)
             }
+            Expr::Like { expr, pattern, negated, escape_char: Some(escape), any: false } => {
+                self.escaped_like(expr, pattern, escape)?.negated_if(*negated)
+            }
+            Expr::ILike { expr, pattern, negated, escape_char: Some(escape), any: false } => {
+                let condition = Box::new(self.escaped_like(expr, pattern, escape)?);
+                Condition::IgnoringCase(condition).negated_if(*negated)
+            }
             _ => truth(expr, true)?,
         })
     }
@@ -181,6 +188,31 @@ impl<'a> Reader<'a> {
             (false, false) => Condition::OneOf(term, vec![Term::Text(pattern)]),
         };
         Some(if ignores_case { Condition::IgnoringCase(Box::new(condition)) } else { condition })
+    }
+
+    /// Only where the wildcards are `%` at the ends.
+    fn escaped_like(&self, tested: &'a Expr, pattern: &Expr, escape: &Expr) -> Option<Condition> {
+        let escape: char = self.binding.literal(escape)?.text().parse().ok()?;
+        let pattern = self.binding.literal(pattern)?.text();
+        let (mut characters, mut text) = (pattern.trim_start_matches('%').chars(), String::new());
+        let mut is_open_ended = false;
+        while let Some(character) = characters.next() {
+            match character {
+                _ if character == escape => text.push(characters.next()?),
+                '%' if characters.as_str().is_empty() => is_open_ended = true,
+                '%' | '_' => return None,
+                '[' if self.catalog.dialect == Dialect::Mssql => return None,
+                _ => text.push(character),
+            }
+        }
+        let how = match (pattern.starts_with('%'), is_open_ended) {
+            _ if text.is_empty() || escape == '%' => return None,
+            (true, true) => Match::Contains,
+            (false, true) => Match::StartsWith,
+            (true, false) => Match::EndsWith,
+            (false, false) => return None,
+        };
+        Some(Condition::Matches(self.term(tested), how, text))
     }
 }
 
