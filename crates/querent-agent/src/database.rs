@@ -11,9 +11,10 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::catalogs::Catalogs;
+use crate::file_stamps::FileStamps;
 use crate::retrieval::Indexes;
 use crate::sources::{Registration, Restriction, Scopes};
-use crate::threads::Permits;
+use crate::threads::{Permits, locked};
 use crate::triage::WordVectors;
 use crate::view::View;
 use crate::{Caller, Error, Event, Events, Settings, knowledge};
@@ -26,6 +27,7 @@ pub struct Database {
     pub(crate) report: Option<Report>,
     /// The files and folders that it was opened from.
     paths: Vec<PathBuf>,
+    stamps: std::sync::Mutex<FileStamps>,
     /// Present when it was opened as a registered source.
     pub(crate) registration: Option<Registration>,
     pub(crate) scopes: Scopes,
@@ -47,13 +49,14 @@ impl Database {
         cancel: &CancellationToken,
     ) -> Result<Self, Error> {
         events.send(Event::Opening);
+        let paths = if is_url(location) { Vec::new() } else { paths_in(location) };
+        let stamps = FileStamps::of(paths.clone()).into();
         let Opened { source, report } = querent_sources::open(location, options, cancel).await?;
         if let Some(Report { is_new, lines, doubts }) = &report {
             let news = lines.iter().filter(|_| *is_new);
             news.chain(doubts).for_each(|line| events.send(Event::Notice(line.clone())));
         }
-        let paths = if is_url(location) { Vec::new() } else { paths_in(location) };
-        Ok(Self { report, paths, ..Self::of(source, scopes) })
+        Ok(Self { report, paths, stamps, ..Self::of(source, scopes) })
     }
 
     fn of(source: Arc<dyn Source>, scopes: Scopes) -> Self {
@@ -62,6 +65,7 @@ impl Database {
             restricted: None,
             report: None,
             paths: Vec::new(),
+            stamps: FileStamps::of(Vec::new()).into(),
             registration: None,
             scopes,
             catalogs: Catalogs::default(),
@@ -84,6 +88,12 @@ impl Database {
             knowledge_folder: self.knowledge_folder.clone(),
             ..Self::of(source, self.scopes.for_another_view())
         }
+    }
+
+    /// Whether its files have changed in a way that it will not see until it is opened again.
+    pub fn is_outdated(&self) -> bool {
+        let follows_writes = self.dialect() == Dialect::Sqlite && self.report.is_none();
+        locked(&self.stamps).are_outdated(follows_writes)
     }
 
     /// Of the policies that it obeys.

@@ -17,6 +17,7 @@ mod event;
 pub mod explain;
 mod facade;
 mod feedback;
+mod file_stamps;
 pub mod jobs;
 pub mod json_lines;
 pub mod knowledge;

@@ -5,7 +5,6 @@ mod backups;
 mod description;
 mod editing;
 mod explanation;
-mod file_stamps;
 mod hosts;
 mod lazy_store;
 mod leftovers;

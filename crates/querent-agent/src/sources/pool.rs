@@ -6,10 +6,8 @@ use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use querent_sql::Dialect;
 
 use super::access::Access;
-use super::file_stamps::FileStamps;
 use crate::threads::locked;
 use crate::{Database, Error, Settings};
 
@@ -41,7 +39,6 @@ enum Slot {
 
 struct Open {
     version: Timestamp,
-    files: FileStamps,
     whole: Arc<Database>,
     /// By fingerprint, each with the time of its last use.
     restricted: HashMap<String, (Instant, Arc<Database>)>,
@@ -77,14 +74,12 @@ impl Pool {
             Slot::Failed { .. } | Slot::Empty => {}
         }
         *slot = Slot::Empty;
-        let files = FileStamps::of(&record.shown_location);
         let whole = Arc::new(opening.await.inspect_err(|error| {
             if let Error::Source(cause) = error {
                 *slot = Slot::Failed { at: Instant::now(), message: cause.to_string() };
             }
         })?);
-        let mut open =
-            Open { version: record.updated_at, files, whole, restricted: HashMap::new() };
+        let mut open = Open { version: record.updated_at, whole, restricted: HashMap::new() };
         let database = open.seen_with(access, settings);
         *slot = Slot::Open(open);
         Ok(database)
@@ -132,9 +127,8 @@ impl Open {
         database
     }
 
-    fn is_current(&mut self, version: Timestamp) -> bool {
-        let follows_writes = self.whole.dialect() == Dialect::Sqlite && self.whole.report.is_none();
-        self.version == version && !self.files.are_outdated(follows_writes)
+    fn is_current(&self, version: Timestamp) -> bool {
+        self.version == version && !self.whole.is_outdated()
     }
 }
 

@@ -29,7 +29,8 @@ const RECALLED_TURNS: usize = 100;
 struct Chat<'a> {
     config: &'a Config,
     querent: Querent,
-    database: Database,
+    /// Absent when its files changed and did not open.
+    database: Option<Database>,
     /// Ends the whole chat.
     cancel: &'a CancellationToken,
     conversation: String,
@@ -57,7 +58,7 @@ pub async fn run(
     }
     let (querent, source) = (Querent::new(config.settings.clone()), config.source()?);
     let open = async |stop: &CancellationToken| super::open(&querent, source, config, stop).await;
-    let database = interruptibly(cancel, open).await?;
+    let database = Some(interruptibly(cancel, open).await?);
     let editor = Some(DefaultEditor::new().map_err(unreadable)?);
     let conversation = conversation.unwrap_or_else(new_conversation_id);
     let mut chat = Chat {
@@ -157,7 +158,7 @@ impl Chat<'_> {
         };
         let jobs = async {
             if is_interactive() && !self.config.settings.upkeep_budget.is_zero() {
-                let source = Some((&self.config.caller, &self.database));
+                let source = self.database.as_ref().map(|it| (&self.config.caller, it));
                 let _ = self.querent.work(source, Until::Cancelled, &events, &stop).await;
             }
         };
@@ -190,7 +191,7 @@ impl Chat<'_> {
                 let sql = (!rest.is_empty()).then(|| rest.to_owned());
                 self.judge(Verdict::Wrong { sql }, stop).await?;
             }
-            "/memory" => memory::list(&self.querent, Some(&self.database), config).await?,
+            "/memory" => memory::list(&self.querent, self.database.as_ref(), config).await?,
             "/approve" => memory::approve(&self.querent, rest, config).await?,
             "/forget" => memory::forget(&self.querent, rest, config).await?,
             _ if command.starts_with('/') => {
@@ -204,15 +205,20 @@ impl Chat<'_> {
     async fn answer(&mut self, question: &str, stop: &CancellationToken) -> Result<(), Failure> {
         let (config, conversation) = (self.config, Some(self.conversation.clone()));
         let ask = Ask { question: question.to_owned(), conversation, ..Ask::default() };
-        let answer = async |events: &_| {
-            self.querent.ask(&config.caller, &self.database, &ask, events, stop).await
+        // An outdated one is closed first, or closing it would release the new one's locks.
+        let database = match self.database.take().filter(|it| !it.is_outdated()) {
+            Some(database) => database,
+            None => super::open(&self.querent, config.source()?, config, stop).await?,
         };
+        let database = &*self.database.insert(database);
+        let answer =
+            async |events: &_| self.querent.ask(&config.caller, database, &ask, events, stop).await;
         let answer = Display::detailed().during(answer).await?;
         output::answer::show(&answer, config.format)?;
         self.last_answer = Some(answer.id.clone());
         self.exit = self.exit.max(answer.status.into());
         if !is_interactive() {
-            ask::upkeep(&self.querent, &self.database, config, stop).await;
+            ask::upkeep(&self.querent, database, config, stop).await;
         } else if config.format != Format::Json {
             self.decide_on_proposals(&answer).await?;
             output::print("\n")?;
@@ -241,6 +247,6 @@ impl Chat<'_> {
         let id = self.last_answer.as_deref();
         let id =
             id.ok_or_else(|| Failure::usage("there is no answer yet. Ask a question first"))?;
-        feedback::give(&self.querent, id, verdict, Some(&self.database), self.config, stop).await
+        feedback::give(&self.querent, id, verdict, self.database.as_ref(), self.config, stop).await
     }
 }

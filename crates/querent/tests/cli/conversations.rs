@@ -1,3 +1,5 @@
+use std::io::{BufRead, BufReader, Write};
+
 use serde_json::{Value, json};
 
 use crate::Home;
@@ -202,6 +204,31 @@ fn a_piped_line_may_be_in_any_encoding() {
     let lines = std::fs::File::open(home.path("lines.txt")).unwrap();
     let ran = crate::Ran::of(home.command(&model.with(&["chat"])).stdin(lines));
     assert!(ran.status == 0 && model.prompts()[0].last().unwrap().contains("customer Zoë in?"));
+}
+
+#[test]
+fn a_chat_reads_a_file_as_it_is_at_each_question() {
+    let (home, model) = (Home::new(), ScriptedModel::saying(&["SELECT SUM(n) FROM numbers"]));
+    home.write("numbers.csv", "n\n1\n2\n");
+    let arguments = model.with(&["chat", "--db", "numbers.csv", "--format", "json"]);
+    let mut chat = home.command(&arguments).spawn().unwrap();
+    let mut printed = BufReader::new(chat.stdout.take().unwrap()).lines();
+    let mut ask = || {
+        writeln!(chat.stdin.as_ref().unwrap(), "What is the sum of n in numbers?").unwrap();
+        let mut text = String::new();
+        loop {
+            text += &printed.next().unwrap().unwrap();
+            if let Ok(answer) = serde_json::from_str::<Value>(&text) {
+                return answer;
+            }
+        }
+    };
+    assert_eq!(ask()["rows"], json!([[3]]));
+    std::fs::remove_file(home.path("numbers.csv")).unwrap();
+    assert!(ask()["message"].to_string().contains("numbers.csv"));
+    home.write("numbers.csv", "n\n1\n2\n40\n");
+    assert_eq!(ask()["rows"], json!([[43]]));
+    chat.wait().unwrap();
 }
 
 #[test]

@@ -4,10 +4,6 @@ use std::fs::{self, Metadata};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
-use querent_sources::{is_url, paths_in};
-
-use super::location::openable;
-
 /// Looking takes at most one part in so many of the time, however many files a folder has.
 const REST_FACTOR: u32 = 20;
 /// A look that is quicker than this needs no rest.
@@ -15,7 +11,7 @@ const QUICK: Duration = Duration::from_millis(2);
 /// These come and go beside a database that is in use.
 const SIDE_FILES: [&str; 4] = ["-wal", "-shm", "-journal", ".tmp"];
 
-pub(super) struct FileStamps {
+pub(crate) struct FileStamps {
     paths: Vec<PathBuf>,
     files: Vec<Stamp>,
     next_look: Instant,
@@ -31,10 +27,7 @@ struct Stamp {
 
 impl FileStamps {
     /// Take them before opening, so that a change meanwhile is not missed.
-    pub fn of(shown_location: &str) -> Self {
-        let mut paths =
-            if is_url(shown_location) { Vec::new() } else { paths_in(&openable(shown_location)) };
-        paths.retain(|it| it.is_absolute());
+    pub fn of(paths: Vec<PathBuf>) -> Self {
         Self { files: stamps(&paths), paths, next_look: Instant::now() }
     }
 
