@@ -60,14 +60,21 @@ impl From<StoredValue> for (String, u64) {
 impl ColumnProfile {
     /// The values that fold to the same text.
     pub fn spellings(&self, folded: &str) -> &[StoredValue] {
-        let from = self.starting_with(folded);
-        &from[..from.partition_point(|it| it.folded == folded)]
+        self.run_from(folded, |it| it.folded == folded)
     }
 
     /// The values whose folded form starts so.
     pub fn starting_with(&self, folded: &str) -> &[StoredValue] {
+        self.run_from(folded, |it| it.folded.starts_with(folded))
+    }
+
+    fn run_from(&self, folded: &str, belongs: impl Fn(&StoredValue) -> bool) -> &[StoredValue] {
         let from = &self.values[self.values.partition_point(|it| it.folded.as_str() < folded)..];
-        &from[..from.partition_point(|it| it.folded.starts_with(folded))]
+        // Nearly every lookup finds nothing, and is spared the second search.
+        match from.first().is_some_and(&belongs) {
+            true => &from[..from.partition_point(belongs)],
+            false => &[],
+        }
     }
 
     pub fn holds(&self, text: &str) -> bool {

@@ -111,7 +111,9 @@ impl Linker<'_> {
                     self.links.push(Link { words, target, cost: 0.9, is_specific: true });
                 }
             }
-            self.extend(name, target, table, start);
+            if name.iter().any(|it| self.likenesses[it][start].is_some()) {
+                self.extend(name, target, table, start);
+            }
         }
     }
 

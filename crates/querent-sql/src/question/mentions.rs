@@ -177,7 +177,8 @@ fn best_places(
     folded: &str,
     loosely: bool,
 ) -> Option<(Closeness, Vec<(ColumnId, String)>)> {
-    let inflections = [words::singular(folded), words::plural(folded)];
+    let mut inflections = vec![words::singular(folded), words::plural(folded)];
+    inflections.retain(|it| it != folded);
     let synonyms = synonyms::of(folded);
     let mut matches: Vec<(Closeness, ColumnId, &StoredValue)> = Vec::new();
     for &(id, column) in columns {
@@ -231,12 +232,12 @@ fn loose_match<'a>(
 
 /// The one value of a short list that has this word: "dairy" for 'Dairy Products'.
 fn sole_category_with<'a>(column: &'a ColumnProfile, folded: &str) -> Option<&'a StoredValue> {
-    if column.distinct > MOST_CATEGORIES || vocabulary::class_of(folded).is_some() {
+    if column.distinct > MOST_CATEGORIES {
         return None;
     }
     let has_word = |value: &&StoredValue| {
         let parts = value.folded.contains(folded).then(|| words::split(&value.text));
         parts.is_some_and(|it| it.len() <= 3 && it.iter().any(|it| it == folded))
     };
-    sole(column.values.iter().filter(has_word))
+    sole(column.values.iter().filter(has_word)).filter(|_| vocabulary::class_of(folded).is_none())
 }
