@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::catalogs::Catalogs;
 use crate::file_stamps::FileStamps;
+use crate::recall::LastWhole;
 use crate::retrieval::Indexes;
 use crate::sources::{Registration, Restriction, Scopes};
 use crate::threads::{Permits, locked};
@@ -38,6 +39,7 @@ pub struct Database {
     /// In place of the one that the settings name.
     pub(crate) knowledge_folder: Option<Option<PathBuf>>,
     pub(crate) indexes: Indexes,
+    pub(crate) last_whole: LastWhole,
 }
 
 impl Database {
@@ -74,6 +76,7 @@ impl Database {
             knowledge: Mutex::default(),
             knowledge_folder: None,
             indexes: Indexes::default(),
+            last_whole: LastWhole::default(),
         }
     }
 

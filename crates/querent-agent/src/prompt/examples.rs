@@ -11,13 +11,14 @@ use querent_sql::words;
 use super::asked::value_line;
 use super::specimens::Specimens;
 
-pub(super) struct Example {
+#[derive(Clone, Debug)]
+pub(crate) struct Example {
     pub question: String,
     pub sql: String,
 }
 
 /// Without `values`, those that would quote the data are left out.
-pub(super) fn generate(catalog: &Catalog, values: bool) -> Vec<Example> {
+pub(crate) fn generate(catalog: &Catalog, values: bool) -> Vec<Example> {
     let maker = Maker { catalog, pick: Specimens { catalog, values } };
     let is_telling = |it: &&Relationship| {
         it.columns.len() == 1 && it.child != it.parent && maker.pick.label(it.parent).is_some()

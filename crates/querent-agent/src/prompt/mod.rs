@@ -6,7 +6,7 @@
 
 mod asked;
 mod dialects;
-mod examples;
+pub(crate) mod examples;
 pub(crate) mod feedback;
 pub(crate) mod notes;
 mod rules;
@@ -136,9 +136,9 @@ impl Drafting<'_> {
         };
         let (standing, style) = (notes::lines(standing), shown.style());
         let (system, examples) = match shown {
-            Shown::Whole(_) => (
+            Shown::Whole(whole) => (
                 format!("{rules}\n\n{}{standing}", shown.describe(catalog)),
-                examples::generate(catalog, style.values),
+                whole.examples.clone(),
             ),
             // A small model learns the form of a reply from examples, on whatever tables.
             Shown::Excerpt(..) if self.model.embedded => {

@@ -11,7 +11,7 @@ use querent_sql::check::Subject;
 use querent_sql::parts;
 use querent_sql::question::{Background, Question, Term};
 
-pub(crate) use tables::{Budget, Shown};
+pub(crate) use tables::{Budget, LastWhole, Shown};
 
 use crate::conversation::Thread;
 use crate::conversation::follow_up::Bond;
@@ -75,7 +75,7 @@ pub(crate) async fn recall(
     library.extend(lessons.iter().map(|it| it.0.clone()));
     library.retain(|_| view.settings.uses(Stage::Notes));
 
-    let whole = budget.whole(catalog);
+    let whole = view.database.last_whole.of(catalog, budget);
     let is_complete = whole.as_ref().is_some_and(|it| it.style().comments);
     let text = thread.standalone();
     let query = Query {

@@ -1,10 +1,14 @@
 //! Which tables a model is shown: all of them where they fit, or else those that retrieval finds.
 
+use std::sync::{Arc, Mutex, Weak};
+
 use querent_sql::catalog::{Catalog, ColumnId};
 
+use crate::prompt::examples::{self, Example};
 use crate::prompt::schema::{self, Part, Style};
 use crate::prompt::tokens_in;
 use crate::retrieval::TableHit;
+use crate::threads::locked;
 use crate::{Settings, Stage};
 
 /// The embedded model reads a whole schema once and keeps it, but each token slows every answer.
@@ -18,9 +22,40 @@ const TABLE_SHARE: usize = 2;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Shown {
-    Whole(Style),
+    Whole(Arc<Whole>),
     /// The likeliest first.
     Excerpt(Vec<Part>, Style),
+}
+
+/// A schema that fits, written out.
+#[derive(Debug)]
+pub(crate) struct Whole {
+    style: Style,
+    text: String,
+    pub examples: Vec<Example>,
+}
+
+/// What a database's last question was shown whole, since the next is nearly always shown the same.
+#[derive(Default)]
+pub(crate) struct LastWhole(Mutex<Option<Remembered>>);
+
+struct Remembered {
+    catalog: Weak<Catalog>,
+    budget: Budget,
+    shown: Option<Shown>,
+}
+
+impl LastWhole {
+    pub fn of(&self, catalog: &Arc<Catalog>, budget: Budget) -> Option<Shown> {
+        let weak = Arc::downgrade(catalog);
+        let is_same = |it: &&Remembered| it.catalog.ptr_eq(&weak) && it.budget == budget;
+        if let Some(last) = locked(&self.0).as_ref().filter(is_same) {
+            return last.shown.clone();
+        }
+        let shown = budget.whole(catalog);
+        *locked(&self.0) = Some(Remembered { catalog: weak, budget, shown: shown.clone() });
+        shown
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +94,7 @@ impl Budget {
     }
 
     /// The whole schema, without its comments if only then it fits.
-    pub fn whole(self, catalog: &Catalog) -> Option<Shown> {
+    fn whole(self, catalog: &Catalog) -> Option<Shown> {
         let fits = |style: &Style| {
             let mut used = 0;
             (0..catalog.tables.len()).all(|table| {
@@ -68,7 +103,10 @@ impl Budget {
             })
         };
         let styles = [self.comments, false].map(|comments| Style { comments, values: self.values });
-        styles.into_iter().find(fits).map(Shown::Whole)
+        let style = styles.into_iter().find(fits)?;
+        let (text, examples) =
+            (schema::describe_all(catalog, style), examples::generate(catalog, style.values));
+        Some(Shown::Whole(Arc::new(Whole { style, text, examples })))
     }
 
     /// `needed` are the tables of the query that the question builds on.
@@ -126,7 +164,8 @@ fn narrowed(catalog: &Catalog, table: usize, wanted: &[usize], style: Style, roo
 impl Shown {
     pub fn style(&self) -> Style {
         match self {
-            Self::Whole(style) | Self::Excerpt(_, style) => *style,
+            Self::Whole(whole) => whole.style,
+            Self::Excerpt(_, style) => *style,
         }
     }
 
@@ -139,7 +178,7 @@ impl Shown {
 
     pub fn describe(&self, catalog: &Catalog) -> String {
         match self {
-            Self::Whole(style) => schema::describe_all(catalog, *style),
+            Self::Whole(whole) => whole.text.clone(),
             Self::Excerpt(parts, style) => schema::describe(catalog, parts, *style),
         }
     }

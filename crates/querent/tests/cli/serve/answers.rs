@@ -238,6 +238,21 @@ fn a_value_or_a_column_added_while_the_catalog_rests_is_not_mended_away() {
 }
 
 #[test]
+fn the_prompt_shows_the_schema_as_it_is_at_each_question() {
+    let (home, model) = (Home::new(), ScriptedModel::saying(&["SELECT COUNT(*) FROM customer"]));
+    let server = Server::start(&home, &model.with(&[]));
+    let system = || {
+        server.client().post(ASK, json!({"question": "How many customers are there?"})).ok();
+        model.prompts().pop().unwrap().remove(0)
+    };
+    let before = system();
+    assert!(before == system() && !before.contains("nickname"), "{before}");
+    let shop = rusqlite::Connection::open(home.path("shop.sqlite")).unwrap();
+    shop.execute_batch("ALTER TABLE customer ADD nickname TEXT").unwrap();
+    assert!(system().contains("nickname"));
+}
+
+#[test]
 fn a_client_that_sends_all_before_it_reads_still_gets_its_413() {
     let home = Home::new();
     let server = Server::start(&home, &[]);
