@@ -5,11 +5,9 @@ use std::collections::BTreeSet;
 use querent_models::Guesser;
 use querent_sql::catalog::Catalog;
 
-/// A shorter match is chance.
-const LEAST_MATCH: usize = 3;
+/// On a processor, a guess pays only if most of it is right, and after a shorter match most is not.
+const LEAST_MATCH: usize = 24;
 const GUESSED_CHARACTERS: usize = 48;
-/// What nearly always comes after these, in any query.
-const HABITS: [&str; 5] = [" GROUP BY", " ORDER BY", " COUNT(*)", " DESC LIMIT 1;", " IN (SELECT"];
 
 pub struct Guesses {
     queries: Vec<String>,
@@ -22,10 +20,7 @@ impl Guesses {
         let columns = catalog.tables.iter().flat_map(|it| &it.columns).map(|it| &it.name);
         let names = catalog.tables.iter().map(|it| &it.name).chain(columns);
         let queries = queries.iter().map(|it| format!("{};", it.trim_end_matches(';')));
-        Self {
-            queries: queries.chain(HABITS.map(str::to_owned)).collect(),
-            names: names.cloned().collect(),
-        }
+        Self { queries: queries.collect(), names: names.cloned().collect() }
     }
 
     /// What follows the longest stretch of any query that the reply ends with.

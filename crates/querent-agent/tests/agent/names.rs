@@ -105,7 +105,8 @@ async fn a_column_keeps_to_its_table_and_a_value_to_what_is_stored_or_said() {
 async fn a_guess_goes_on_with_a_like_query_or_the_only_name_that_fits() {
     let alike = ["SELECT name FROM staff WHERE id = 2".to_owned()];
     let guesses = Guesses::new(&Shop::open().await.catalog().await, &alike);
-    assert_eq!(guesses.guess("SELECT name FROM staff"), " WHERE id = 2;");
+    assert_eq!(guesses.guess("SELECT name FROM staff WHERE"), " id = 2;");
+    assert_eq!(guesses.guess("SELECT 7 FROM staff WHERE"), "");
     assert_eq!(guesses.guess("SELECT news"), "letter");
     assert_eq!(guesses.guess("SELECT 7 +"), "");
 }
